@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from .engine.running import Rows, Run
 from .model import Phase, Stage, Step
+from .words import counted
 
 _VERBS = {
     "scaler": "rescales",
@@ -65,7 +66,7 @@ def _training_steps(stage: Stage, rows: Rows, only_votes: bool) -> Iterator[Step
 def _prediction_steps(stage: Stage, rows: Rows) -> Iterator[Step]:
     reads = f"{stage.label} reads {_columns(len(stage.inputs))}"
     if stage.kind == "model":
-        target = f" for {_count(rows[0], 'row')}" if rows[0] else ""
+        target = f" for {counted(rows[0], 'row')}" if rows[0] else ""
         yield Step(
             stage, "predict", f"Nothing is fitted and y is not used. {reads} and predicts{target}."
         )
@@ -75,17 +76,13 @@ def _prediction_steps(stage: Stage, rows: Rows) -> Iterator[Step]:
         yield Step(stage, "transform", _transform(stage, rows, False))
 
 
-def _count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def _columns(number: int) -> str:
-    return _count(number, "column") if number else "its input"
+    return counted(number, "column") if number else "its input"
 
 
 def _shape(rows: int | None, stage: Stage) -> str:
     columns = _columns(len(stage.inputs))
-    return f"{_count(rows, 'row')} × {columns}" if rows and stage.inputs else columns
+    return f"{counted(rows, 'row')} × {columns}" if rows and stage.inputs else columns
 
 
 def _resample(stage: Stage, rows: Rows) -> str:
@@ -108,9 +105,9 @@ def _handing_on(stage: Stage) -> str:
     predictions = sum(short.startswith("prediction") for short in made)
     others = len(made) - probabilities - predictions
     parts = ["class" if "class" in stage.role else "prediction"] if predictions == 1 else []
-    parts += [_count(predictions, "prediction")] if predictions > 1 else []
-    parts += [_count(probabilities, "probability", "probabilities")] if probabilities else []
-    parts += [_count(others, "score")] if others else []
+    parts += [counted(predictions, "prediction")] if predictions > 1 else []
+    parts += [counted(probabilities, "probability", "probabilities")] if probabilities else []
+    parts += [counted(others, "score")] if others else []
     answers, s = " and ".join(parts), "s" * (len(made) == 1)
     if len(made) == len(stage.outputs):
         return f"It hands on {'its ' * (predictions == 1)}{answers}."
@@ -135,9 +132,9 @@ def _transform(stage: Stage, rows: Rows, out_of_fold: bool) -> str:
     if changed == before == after:
         return f"{label} {_VERBS.get(stage.role, 'changes the values of')} {_columns(before)}{how}."
     if added and dropped:
-        deeds = [f"turns {_columns(dropped)} into {_count(added, 'new one')}"]
+        deeds = [f"turns {_columns(dropped)} into {counted(added, 'new one')}"]
     else:
         deeds = [f"adds {_columns(added)}"] * bool(added) + [f"drops {dropped:,}"] * bool(dropped)
     deeds += [f"changes the values of {_columns(changed)}"] * bool(changed)
     deed = " and ".join(deeds) or "leaves the table as it is"
-    return f"{label} {deed}{how}: {before:,} → {_count(after, 'column')}."
+    return f"{label} {deed}{how}: {before:,} → {counted(after, 'column')}."
