@@ -1,15 +1,18 @@
 """Steps that read untidy columns of a raw table. An exported script carries those it uses."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from .columns import check_columns, input_names
 
 DATE_PARTS = ("days since 1970", "month", "day", "weekday", "hour")
+BLANKS = ("", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none", "missing")
 
 
 class DateParts(TransformerMixin, BaseEstimator):
@@ -63,17 +66,40 @@ def as_dates(column: pd.Series, date_format: str) -> pd.Series:
     return dates.dt.tz_localize(None)
 
 
-def as_numbers(table: Any, decimal: str = ".") -> np.ndarray:
+def as_finite(table: Any) -> np.ndarray:
+    """Numbers, with infinity as missing."""
+    numbers = pd.DataFrame(table).to_numpy(dtype=float, na_value=np.nan)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def as_numbers(table: Any, decimal: str = ".", unit: str = "") -> np.ndarray:
     """Read numbers held as text, and durations as seconds. The rest, and infinity, are missing."""
     columns = []
-    for _, column in pd.DataFrame(table).items():
+    for name, column in pd.DataFrame(table).items():
         if column.dtype.kind == "m":
             column = column.dt.total_seconds()
         elif column.dtype.kind not in "biuf":
-            column = _read_numbers(column.astype(object).astype(str), decimal)
+            text = column.astype(object).astype(str)
+            column = _read_numbers(_without_unit(text, unit, name) if unit else text, decimal)
         columns.append(column.to_numpy(dtype=float, na_value=np.nan))
-    numbers = np.column_stack(columns)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    return as_finite(np.column_stack(columns))
+
+
+def split_units(text: pd.Series) -> pd.DataFrame:
+    """The "number" and "unit" of text such as "70 kg" or "2 Years"; other text has neither."""
+    number, unit = r"[^a-z]*?\d\+?", r"(?!e[-+]?\d+$)(?:[^\W\d_]|[°/]).*?"
+    parts = text.str.lower().str.extract(rf"^\s*(?P<number>{number})\s*(?P<unit>{unit})\.?\s*$")
+    # "2 years" has the unit of "1 year", but "ms" is not "m".
+    return parts.assign(unit=parts["unit"].str.replace(r"(?<=[a-z]{2})s$", "", regex=True))
+
+
+def _without_unit(text: pd.Series, unit: str, name: Any) -> pd.Series:
+    parts = split_units(text)
+    bare = parts["unit"].isna()
+    others = text[~bare & (parts["unit"] != unit)]
+    if len(others):
+        raise ValueError(f"Column {name!r} was in {unit!r} in training, unlike {others.iloc[0]!r}.")
+    return text.where(bare, parts["number"])
 
 
 def _read_numbers(text: pd.Series, decimal: str) -> pd.Series:
@@ -86,15 +112,60 @@ def _read_numbers(text: pd.Series, decimal: str) -> pd.Series:
     return pd.to_numeric(text, errors="coerce")
 
 
-def as_text(table: Any) -> np.ndarray:
-    """Write every value as trimmed text, so that 1, 1.0 and " 1" are one category."""
+class CategoryMatcher(TransformerMixin, BaseEstimator):
+    """Write each category as text, spelt as it was in training.
 
-    def write(value: Any) -> str:
+    Gaps become "missing". A value that training never saw is matched regardless of spaces, case
+    and leading zeros: 1 to "01", and "" to a gap. Values that differed in training stay apart.
+    """
+
+    def fit(self, X: Any, y: Any = None) -> Any:
+        """Learn each column's spellings, the commonest first."""
+        check_columns(self, X, reset=True)
+        self.spellings_ = []
+        for _, column in pd.DataFrame(X).items():
+            codes, texts = self._distinct(column)
+            self.spellings_.append(
+                [texts[i] for i in np.argsort(-np.bincount(codes), kind="stable")]
+            )
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Return the table as text."""
+        check_columns(self, X, reset=False)
+        columns = []
+        for (_, column), known in zip(pd.DataFrame(X).items(), self.spellings_, strict=True):
+            codes, texts = self._distinct(column)
+            if unseen := set(texts).difference(known):
+                alike = {self._gist(text): text for text in reversed(known)}
+                texts = [alike.get(self._gist(t), t) if t in unseen else t for t in texts]
+            columns.append(np.array(texts, dtype=object)[codes])
+        return np.column_stack(columns)
+
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
+        """The names of the inputs."""
+        return np.array(input_names(self, input_features), dtype=object)
+
+    def _distinct(self, column: pd.Series) -> tuple[np.ndarray, list[str]]:
+        if infer_dtype(column).startswith("mixed"):  # It may hold lists, which have no hash.
+            column = column.map(self._write)
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        return codes, [self._write(value) for value in values]
+
+    @staticmethod
+    def _write(value: Any) -> str:
+        if pd.isna(value) is True:
+            return "missing"
         whole = isinstance(value, float) and value.is_integer()
         return str(int(value) if whole else value).strip() or "missing"
 
-    values = pd.DataFrame(table).astype(object).to_numpy()
-    return np.where(pd.isna(values), "missing", np.frompyfunc(write, 1, 1)(values))
+    @staticmethod
+    def _gist(text: str) -> str:
+        """What is left of a category however it is typed, or saved and read again."""
+        text = " ".join(text.casefold().split())
+        if number := re.fullmatch(r"\+?(-?)0*(\d+)(?:\.(\d*?)0*)?", text):
+            return "{}{}.{}".format(*number.groups(""))
+        return "" if text in BLANKS else text
 
 
 def as_dense(table: Any) -> np.ndarray:

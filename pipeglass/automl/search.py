@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import copy
-import math
 import time
 import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
-from loky import cpu_count
 from sklearn.base import ClassifierMixin, RegressorMixin, is_classifier
-from sklearn.pipeline import Pipeline
 
 from .control.budget import Budget
 from .control.checkpoint import Checkpoint
@@ -21,19 +17,16 @@ from .control.fingerprint import fingerprint
 from .control.history import History
 from .control.loop import Loop
 from .control.progress import Progress
-from .control.running import Run, loaded, run_alone
+from .control.running import Run, loaded
 from .control.study import Study, check_settings, draw_seed, plan_study
-from .execution.cluster import ClusterPool
-from .execution.jobs import Refit
-from .execution.shipping import unpack
-from .execution.workers import LocalPool
+from .labels import as_text_labels, restore_labels
 from .pipelines.assembly import steps_ignoring_weights
+from .pipelines.schema import Schema
 from .settings import label_of
 from .strategies import Problem, Strategy, make_strategy
-from .trials import PRUNED, Outcome, Trial
+from .trials import PRUNED, Trial
 from .winner import SearchResults
 
-DEFAULT_GENERATIONS = 5
 Observer = Callable[[Trial | None], None]
 Self = TypeVar("Self", bound="Search")
 
@@ -94,48 +87,13 @@ class Search(SearchResults):
         The strategy as it ran, with its beliefs; `problem_` is what it was told.
     unweighted_steps_ : list of str
         The winner's steps that could not use `sample_weight`.
+    status_ : {"running", "finished", "stopped"}
+        "stopped" if the last `fit` ended without a winner.
     interrupted_ : bool
         Whether an interrupt ended the search.
     """
 
     _recipe: tuple
-
-    def __init__(
-        self,
-        generations: int | None = None,
-        population_size: int = 50,
-        *,
-        scoring: Any = None,
-        cv: Any = None,
-        template: str | None = None,
-        config_dict: Any = None,
-        strategy: str | Strategy = "genetic",
-        max_time_mins: float | None = None,
-        max_eval_time_mins: float | None = 5,
-        early_stop: int | None = None,
-        n_jobs: int | None = 1,
-        random_state: Any = None,
-        warm_start: bool = False,
-        checkpoint: Any = None,
-        client: Any = None,
-        verbosity: int = 1,
-    ) -> None:
-        self.generations = generations
-        self.population_size = population_size
-        self.scoring = scoring
-        self.cv = cv
-        self.template = template
-        self.config_dict = config_dict
-        self.strategy = strategy
-        self.max_time_mins = max_time_mins
-        self.max_eval_time_mins = max_eval_time_mins
-        self.early_stop = early_stop
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.warm_start = warm_start
-        self.checkpoint = checkpoint
-        self.client = client
-        self.verbosity = verbosity
 
     def fit(self: Self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Search, then fit the winner on every row.
@@ -156,16 +114,20 @@ class Search(SearchResults):
         checkpoint = None if self.checkpoint is None else Checkpoint(self.checkpoint)
         seed = self._choose_seed(checkpoint)
         with contextlib.closing(self._open_pool()) as pool:
+            y, labels = as_text_labels(y) if is_classifier(self) else (y, {})
             study = plan_study(
                 self, X, y, sample_weight, groups, classifies=is_classifier(self), seed=seed
             )
+            schema = Schema(study.evaluator.X)
             budget = self._begin(study, strategy, checkpoint)
             try:
+                self._running = True
                 self._notify(None)
                 with loaded(pool, study.evaluator):
                     run = self._run(pool, budget, checkpoint, started)
-                self._keep(run)
+                self._keep(run, schema, labels)
             finally:
+                self._running = False
                 self._notify(None)
         self._warn_about(run)
         return self
@@ -177,34 +139,12 @@ class Search(SearchResults):
         """
         self.__dict__.setdefault("_observers", []).append(observer)
 
-    @property
-    def training_data_(self) -> tuple[Any, Any]:
-        """The X and y of the last `fit`. A pickled search does not keep them."""
-        return self._evaluator.X, self._evaluator.y
-
-    def fit_trial(self, trial: int) -> Pipeline:
-        """Fit any trial's pipeline as the winner was fitted, in a worker and within the limits."""
-        candidate = self._trial(trial).candidate
-        if not hasattr(self, "_evaluator"):
-            raise ValueError(f"A pickled search has no rows: use pipeline_of({trial}).fit(X, y).")
-        with contextlib.closing(LocalPool(1)) as pool, loaded(pool, self._evaluator):
-            answer = run_alone(pool, Refit(candidate, _seconds(self.max_eval_time_mins)))
-        if isinstance(answer, Outcome):
-            raise RuntimeError(f"Trial {trial} could not be fitted. {answer.error}")
-        return unpack(answer, self._assembler.operators)
-
     def _choose_seed(self, checkpoint: Checkpoint | None) -> int:
         seed = draw_seed(self.random_state)
         if self.warm_start and hasattr(self, "_loop"):
             return self._loop.problem.seed
         resumes = checkpoint is not None and self.random_state is None
         return checkpoint.seed if resumes and checkpoint and checkpoint.seed is not None else seed
-
-    def _open_pool(self) -> LocalPool | ClusterPool:
-        if self.client is not None:
-            return ClusterPool(self.client)
-        count = self.n_jobs or 1
-        return LocalPool(count if count > 0 else max(1, cpu_count() + 1 + count))
 
     def _begin(self, study: Study, strategy: Strategy, checkpoint: Checkpoint | None) -> Budget:
         """Set up the loop, afresh or where the last fit or the checkpoint left off."""
@@ -215,7 +155,7 @@ class Search(SearchResults):
             study.space,
             work.assembler.seed,
             n_trials=self._count_trials(first),
-            seconds=_seconds(self.max_time_mins) if self.max_time_mins else None,
+            seconds=60 * self.max_time_mins if self.max_time_mins else None,
             population_size=self.population_size,
             n_folds=len(work.folds),
             n_rows=max(len(train) for train, _ in work.folds),
@@ -232,23 +172,16 @@ class Search(SearchResults):
         elif not continues:
             self.__dict__.pop("fitted_pipeline_", None)
         self._loop, self._fingerprint, self._recipe, self._refitted = loop, prints, recipe, None
-        self._evaluator, self._assembler, self._scorer = work, work.assembler, work.scorer
+        self._evaluator, self._assembler, self.scorer_ = work, work.assembler, work.scorer
         self.cv_ = work.folds
         self.scoring_label_ = work.scorer.label(len(work.folds))
-        budget = Budget(problem.n_trials, self.early_stop, first, _seconds(self.max_eval_time_mins))
+        budget = Budget(problem.n_trials, self.early_stop, first, self._trial_seconds)
         loop.retry_timeouts(budget)
         return budget
 
-    def _count_trials(self, first: int) -> int | None:
-        """The length at which the history is complete. A warm start has its first generation."""
-        if self.generations is None and self.max_time_mins is not None:
-            return None
-        generations = DEFAULT_GENERATIONS if self.generations is None else self.generations
-        return (first or self.population_size) + self.population_size * generations
-
     def _run(self, pool: Any, budget: Budget, checkpoint: Checkpoint | None, started: float) -> Run:
         history = self._loop.history
-        progress = Progress(history, budget.n_trials, self._scorer.name, self.verbosity > 0)
+        progress = Progress(history, budget.n_trials, self.scorer_.name, self.verbosity > 0)
         clock = started - (history.trials[-1].elapsed if history.trials else 0.0)
 
         def on_trial(trial: Trial) -> None:
@@ -268,20 +201,18 @@ class Search(SearchResults):
             progress.close(finished=run.winner is not None and not run.interrupted)
         return run
 
-    def _keep(self, run: Run) -> None:
+    def _keep(self, run: Run, schema: Schema, labels: dict[str, Any]) -> None:
         assert run.winner is not None
         work = self._evaluator
         self.fitted_pipeline_, self._refitted = run.pipeline, run.winner
         self.best_score_, self.interrupted_ = run.winner.score, run.interrupted
         self._per_row_names = list(work.per_row)
-        self.n_features_in_ = work.X.shape[1]
-        dtypes = getattr(work.X, "dtypes", {})
-        self._numeric = {name: dtype.kind in "biuf" for name, dtype in dtypes.items()}
+        self._schema, self._labels, self.n_features_in_ = schema, labels, schema.width
         self.__dict__.pop("feature_names_in_", None)
-        if {type(name) for name in self._numeric} == {str}:
-            self.feature_names_in_ = np.asarray(work.X.columns, dtype=object)
+        if {type(name) for name in schema.names} == {str}:
+            self.feature_names_in_ = np.asarray(schema.names, dtype=object)
         if work.classifies:
-            self.classes_ = np.unique(work.y)
+            self.classes_ = restore_labels(np.unique(work.y), labels)
         weighted = "sample_weight" in work.per_row
         self.unweighted_steps_ = steps_ignoring_weights(run.pipeline) if weighted else []
         if run.winner.status == PRUNED:
@@ -289,7 +220,7 @@ class Search(SearchResults):
 
     def _warn_about(self, run: Run) -> None:
         notes = [f"A better pipeline failed on all the rows. {each}" for each in run.failures]
-        ignoring = self.unweighted_steps_ + ["the scorer"] * (not self._scorer.takes_weights)
+        ignoring = self.unweighted_steps_ + ["the scorer"] * (not self.scorer_.takes_weights)
         if ignoring and "sample_weight" in self._evaluator.per_row:
             notes.append(f"sample_weight is ignored by {', '.join(ignoring)}.")
         if run.interrupted:
@@ -307,15 +238,8 @@ class Search(SearchResults):
                 warnings.warn(f"A watcher failed, and is dropped: {error!r}", stacklevel=2)
 
     def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        for name in ("_observers", "_evaluator"):
-            state.pop(name, None)
-        return state | {"client": None}
-
-    def __sklearn_clone__(self: Self) -> Self:
-        # A connection to a cluster cannot be copied, so clones share it.
-        twin = super(Search, copy.copy(self)).__sklearn_clone__()
-        return twin.set_params(client=self.client)
+        left_out = ("_observers", "_evaluator", "_running")
+        return {name: each for name, each in super().__getstate__().items() if name not in left_out}
 
 
 class SearchClassifier(ClassifierMixin, Search):
@@ -326,7 +250,3 @@ class SearchClassifier(ClassifierMixin, Search):
 class SearchRegressor(RegressorMixin, Search):
     __doc__ = Search.__doc__
     score = Search.score
-
-
-def _seconds(minutes: float | None) -> float:
-    return math.inf if minutes is None else 60 * minutes

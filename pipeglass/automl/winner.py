@@ -3,26 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from sklearn import config_context
-from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from ..checks import check_data
 from .control.loop import Loop
+from .control.running import loaded, run_alone
 from .control.scoring import Scorer
+from .execution.evaluation import Evaluator
+from .execution.jobs import Refit
+from .execution.shipping import unpack
+from .execution.workers import LocalPool
+from .labels import as_text_labels, restore_labels
+from .parameters import SearchParameters
 from .pipelines.assembly import Assembler
-from .pipelines.tables import match_columns, read_table
+from .pipelines.schema import Schema
+from .pipelines.tables import read_table
 from .routing import taken_by
 from .strategies import Problem, Strategy
-from .trials import Trial, trials_table
+from .trials import Outcome, Trial, trials_table
 
 
 def _winner_has(method: str) -> Callable[[Any], bool]:
@@ -31,18 +38,29 @@ def _winner_has(method: str) -> Callable[[Any], bool]:
     )
 
 
-class SearchResults(BaseEstimator):
+class SearchResults(SearchParameters):
     """The half of a search that reads what `fit` left. Its trials can be read while `fit` runs."""
 
     fitted_pipeline_: Pipeline
     best_score_: float
     scoring_label_: str
+    scorer_: Scorer
     _loop: Loop
     _assembler: Assembler
-    _scorer: Scorer
+    _evaluator: Evaluator
     _refitted: Trial | None
     _per_row_names: list[str]
-    _numeric: dict[Any, bool]  # By column, if it was fitted on a frame.
+    _schema: Schema
+    _labels: dict[str, Any]  # By the text that stands for each, if y had to be written as text.
+    _running = False
+
+    @property
+    def _scorer(self) -> Scorer:
+        return self.scorer_
+
+    @property
+    def status_(self) -> str:
+        return "running" if self._running else "finished" if self._refitted else "stopped"
 
     @property
     def history_(self) -> list[Trial]:
@@ -54,7 +72,12 @@ class SearchResults(BaseEstimator):
 
     @property
     def best_trial_(self) -> Trial | None:
-        return self._refitted or self._loop.history.winner
+        return self._refitted or self.first_choice_
+
+    @property
+    def first_choice_(self) -> Trial | None:
+        """The most deserving trial. It is `best_trial_` unless it could not be refitted."""
+        return self._loop.history.winner
 
     @property
     def strategy_(self) -> Strategy:
@@ -68,10 +91,26 @@ class SearchResults(BaseEstimator):
         """The unfitted pipeline of the trial with this number. It takes the raw table."""
         return self._assembler.pipeline(self._trial(trial).candidate)
 
+    @property
+    def training_data_(self) -> tuple[Any, Any]:
+        """The X and y of the last `fit`. A pickled search does not keep them."""
+        return self._evaluator.X, self._evaluator.y
+
+    def fit_trial(self, trial: int) -> Pipeline:
+        """Fit any trial's pipeline as the winner was fitted, in a worker and within the limits."""
+        candidate = self._trial(trial).candidate
+        if not hasattr(self, "_evaluator"):
+            raise ValueError(f"A pickled search has no rows: use pipeline_of({trial}).fit(X, y).")
+        with closing(LocalPool(1)) as pool, loaded(pool, self._evaluator):
+            answer = run_alone(pool, Refit(candidate, self._trial_seconds))
+        if isinstance(answer, Outcome):
+            raise RuntimeError(f"Trial {trial} could not be fitted. {answer.error}")
+        return unpack(answer, self._assembler.operators)
+
     def predict(self, X: Any) -> Any:
         """The winner's predictions for the rows of X."""
         with self._as_trained(X) as table:
-            return self.fitted_pipeline_.predict(table)
+            return restore_labels(self.fitted_pipeline_.predict(table), self._labels)
 
     @available_if(_winner_has("predict_proba"))
     def predict_proba(self, X: Any) -> Any:
@@ -90,7 +129,8 @@ class SearchResults(BaseEstimator):
         with self._as_trained(X) as table:
             check_data(table, y)
             y = y.infer_objects() if isinstance(y, pd.Series) else y
-            return self._scorer(self.fitted_pipeline_, table, y, sample_weight)
+            y = as_text_labels(y)[0] if self._labels else y
+            return self.scorer_(self.fitted_pipeline_, table, y, sample_weight)
 
     def export(self, path: str | PathLike | None = None) -> str:
         """A script that builds the winner without pipeglass. With a path, it is saved there too."""
@@ -98,9 +138,11 @@ class SearchResults(BaseEstimator):
 
         check_is_fitted(self)
         comment = f"Score in the search: {self.best_score_:.6g} ({self.scoring_label_})."
-        if taken := taken_by(self.fitted_pipeline_, {name: name for name in self._per_row_names}):
+        taken = taken_by(self.fitted_pipeline_, {name: name for name in self._per_row_names})
+        if taken or self._labels:
+            target = "y_train.astype(str)" if self._labels else "y_train"
             arguments = "".join(f", {keyword}={name}" for keyword, name in taken.items())
-            comment += f"\nTo fit it as the search did: pipeline.fit(X_train, y_train{arguments})"
+            comment += f"\nTo fit it as the search did: pipeline.fit(X_train, {target}{arguments})"
         script = to_script(self.fitted_pipeline_, comment)
         if path is not None:
             Path(path).expanduser().write_text(script, encoding="utf-8")
@@ -120,7 +162,7 @@ class SearchResults(BaseEstimator):
         check_data(X)
         X = read_table(X)
         with config_context(transform_output="default"):
-            yield match_columns(X, self._numeric) if self._numeric else X
+            yield self._schema.match(X, self.fitted_pipeline_)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "fitted_pipeline_")

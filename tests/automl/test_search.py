@@ -244,7 +244,7 @@ def test_clones_pickles_and_cross_validates(iris):
 def test_export_predicts_the_same_without_pipeglass(iris, tmp_path):
     X, y = iris
     X = X.assign(seen=pd.date_range("2020-01-01", periods=150), code=[1, "a", None] * 50)
-    X["kind"] = ["x", "y", None] * 50
+    X["kind"], X["weight"] = ["x", "y", None] * 50, [f"{i / 7:.2f} kg" for i in range(150)]
     search = classifier(template="Classifier-Classifier").fit(X, y)
     search.export(tmp_path / "winner.py")
     (tmp_path / "data.pickle").write_bytes(pickle.dumps((X, y)))
@@ -262,6 +262,47 @@ def test_columns_are_matched_by_name_and_odd_names_are_fine(iris):
     assert np.array_equal(search.predict(X.iloc[:, ::-1]), search.predict(X))
     with pytest.raises(ValueError, match=r"lacks columns.*花"):
         search.predict(X.iloc[:, :3])
+
+
+def test_a_bare_lightgbm_winner_refuses_columns_out_of_order(iris):
+    search = classifier(config_dict=None, template="LGBMClassifier", generations=0).fit(*iris)
+    with pytest.raises(ValueError, match="same order"):
+        search.fitted_pipeline_.predict(iris[0].iloc[:, ::-1])
+
+
+@pytest.mark.parametrize("gap", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("form", [pd.DataFrame, np.asarray])
+def test_a_gap_that_the_winner_would_refuse_gets_the_training_median(iris, gap, form):
+    X, y = iris[0].iloc[:, :3], iris[0].iloc[:, 3]
+    search = regressor(template="Ridge", generations=0).fit(form(X), y)
+    holed, filled = X.copy(), X.copy()
+    holed.iloc[::2, 2], filled.iloc[::2, 2] = gap, 4.35
+    assert search.predict(form(holed)) == pytest.approx(search.predict(form(filled)))
+
+
+def test_a_winner_that_takes_gaps_keeps_its_own_answer(iris):
+    search = classifier(template="DecisionTreeClassifier", generations=0).fit(*iris)
+    holed = iris[0].mask(np.random.default_rng(0).random((150, 4)) < 0.5)
+    assert np.array_equal(search.predict(holed), search.fitted_pipeline_.predict(holed))
+
+
+def test_intervals_are_labels_like_any_other(iris):
+    X, y = iris[0], pd.cut(iris[0].iloc[:, 2] * 3, [0, 7, 14, 30])
+    search = classifier(template="GaussianNB-LogisticRegression").fit(X, y)
+    predicted = search.predict(X)
+    assert search.score(X, y) == (y == predicted).mean() > 0.9
+    assert np.array_equal(search.classes_[search.predict_proba(X).argmax(axis=1)], predicted)
+    assert "pipeline.fit(X_train, y_train.astype(str))" in search.export()
+
+
+def test_watchers_can_tell_the_state(iris):
+    search, states = classifier(generations=0, population_size=1), []
+    search.watch(lambda trial: states.append(search.status_))
+    search.fit(*iris).set_params(config_dict={DecisionTreeClassifier: {"max_depth": [-1]}})
+    assert states == ["running", "running", "finished"]
+    with pytest.raises(RuntimeError):
+        search.fit(*iris)
+    assert states[-1] == "stopped"
 
 
 def test_numbered_columns_are_matched_too_and_text_among_numbers_is_named(iris):

@@ -37,6 +37,39 @@ def test_text_is_encoded_and_an_unseen_value_sets_nothing(dtype, unseen):
     assert clean(X, pd.DataFrame({"size": [7], "colour": [unseen]})).values.tolist() == [[7, 0, 0]]
 
 
+@pytest.mark.parametrize(
+    ("trained", "arrives"),
+    [
+        (["New York", "Leeds", None], [" new  york\xa0", "LEEDS ", ""]),
+        (["a", "A", None], ["a ", " A", "N/A"]),
+        (["01", "02", None], [1, 2, np.nan]),
+        (["01", "1", "x"], ["01", 1.0, "X"]),
+        (["007", "010", "0"], ["7", "10.0", 0]),
+        (pd.Categorical(["1.50", "-02", "None"]), [1.5, -2, None]),
+        (["TRUE", "FALSE", "unsure"], [True, False, "unsure"]),
+        (pd.Categorical(["1", "2", "10"]), [1, 2, 10]),
+        (pd.Categorical([1, 2, 10]), ["01", " 2", "10"]),
+    ],
+)
+def test_a_category_is_known_however_it_arrives(trained, arrives):
+    X = pd.DataFrame({"a": trained})
+    assert clean(X).shape == (3, 3)
+    assert clean(X, pd.DataFrame({"a": arrives})).equals(clean(X))
+
+
+def test_infinity_is_a_gap_in_a_column_that_had_none():
+    X = pd.DataFrame({"a": [1.0, 2, 9], "b": [True, True, False], "c": ["x"] * 3})
+    assert clean(X, X.assign(a=[np.inf, -np.inf, 4]))["a"].tolist() == [2, 2, 4]
+
+
+def test_a_unit_may_be_left_out_but_not_changed():
+    X = pd.DataFrame({"weight": [f"{60 + i / 4} kg" for i in range(41)]})
+    new = pd.DataFrame({"weight": ["71KG", 72.5, "", "7e1"]})
+    assert clean(X, new)["weight"].tolist() == [71, 72.5, 65, 70]
+    with pytest.raises(ValueError, match=r"'weight' was in 'kg'.*'155 lb'"):
+        clean(X, pd.DataFrame({"weight": ["155 lb"]}))
+
+
 @pytest.mark.parametrize("gap", [np.nan, None, pd.NA])
 @pytest.mark.parametrize("dtype", [object, "string"])
 def test_every_kind_of_gap_is_the_same_gap(gap, dtype):
@@ -44,8 +77,8 @@ def test_every_kind_of_gap_is_the_same_gap(gap, dtype):
     assert clean(X, new).to_dict("list") == {"t_missing": [1, 0], "t_x": [0, 1]}
 
 
-def test_a_tidy_table_needs_nothing_but_scikit_learn():
-    X = pd.DataFrame({"a": [1, np.nan, 3], "b": ["x", np.nan, "y"]})
+def test_a_table_of_numbers_needs_nothing_but_scikit_learn():
+    X = pd.DataFrame({"a": [1, np.nan, 3], "b": [True, False, True]})
     assert b"pipeglass" not in pickle.dumps(Pipeline(cleaning_steps(X)).fit(X))
 
 
@@ -60,6 +93,12 @@ def test_a_tidy_table_needs_nothing_but_scikit_learn():
         ([True, None, False], {"a": [1, 0.5, 0]}),
         (["0,126", "1.200,5", "3"], {"a": [0.126, 1200.5, 3]}),
         (["09.50", "(1.20)", "−3"], {"a": [9.5, -1.2, -3]}),
+        (["70.12 kg", "8kg", None, " 1,200 Kg."], {"a": [70.12, 8, 70.12, 1200]}),
+        (["< 1 year", "10+ years", "3"], {"a": [1, 10, 3]}),
+        (["-3,5 °C", "20 °C"], {"a": [-3.5, 20]}),
+        (["40 m2", "55.5 m2"], {"a": [40, 55.5]}),
+        (["5 m", "5 ms"], {"a_5 m": [1, 0], "a_5 ms": [0, 1]}),
+        (["4th", "5th"], {"a_4th": [1, 0], "a_5th": [0, 1]}),
         (["1", "5+", "<2"], {"a": [1, 5, 2]}),
         (["1"] * 19 + ["many"], {"a_1": [1] * 19 + [0], "a_many": [0] * 19 + [1]}),
         (["x", " x ", 1], {"a_1": [0, 0, 1], "a_x": [1, 1, 0]}),

@@ -13,10 +13,12 @@ from ..routing import taken_by
 from ..stacker import StackingEstimator
 from .candidates import Candidate, Step
 from .space import MODEL, Operator
+from .tables import imputer
 
 _STATELESS = {
     "str",
     "Binarizer",
+    "CategoryMatcher",
     "DateParts",
     "FunctionTransformer",
     "Normalizer",
@@ -36,18 +38,25 @@ class Assembler:
         The steps that make the raw table all numbers.
     inner_cv : int or splitter
         The folds on which stackers cross-fit.
+    named : bool
+        Whether the raw table's columns have names.
     """
 
     operators: Mapping[str, Operator]
     seed: int
     cleaning: list[tuple[str, Any]] = field(default_factory=list)
     inner_cv: Any = 3
+    named: bool = True
 
     def pipeline(self, candidate: Candidate) -> Pipeline:
         """The whole pipeline, from the raw table to the prediction."""
         *inner, last = candidate.steps
-        named = make_pipeline(*map(self.transformer, inner), self.estimator(last)).steps
-        return Pipeline([*self.cleaners(), *named])
+        own = make_pipeline(*map(self.transformer, inner), self.estimator(last)).steps
+        steps = [*self.cleaners(), *own]
+        if self.named and type(steps[0][1]).__module__.startswith("lightgbm."):
+            # LightGBM takes columns in any order without a word. An imputer checks their names.
+            steps.insert(0, ("impute", imputer()))
+        return Pipeline(steps)
 
     def cleaners(self) -> list[tuple[str, Any]]:
         return [(name, clone(step)) for name, step in self.cleaning]

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import warnings
 from collections import defaultdict
-from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
 from pandas.tseries.api import guess_datetime_format
 from scipy import sparse
 from sklearn.base import clone
@@ -18,16 +17,36 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
-from ..cleaning import DateParts, as_dense, as_numbers, as_text
+from ..cleaning import (
+    BLANKS,
+    CategoryMatcher,
+    DateParts,
+    as_dense,
+    as_finite,
+    as_numbers,
+    split_units,
+)
 from .catalogue import MAX_CELLS
 
 MAX_CATEGORIES = 50
 # Text is read as numbers or dates if this share of it can be; it is an ID if this share is unique.
 MOST = 0.9
 SAMPLE_ROWS = 5000
-BLANKS = {"", "?", "-", "na", "n/a", "nan", "null", "none"}
 
 Steps = list[tuple[str, Any]]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of column, and how it is written. Columns of one kind share a branch."""
+
+    name: str
+    date_format: str = "ISO8601"
+    decimal: str = "."
+    unit: str = ""
+
+
+NUMBERS, CATEGORIES, IDENTIFIERS = Kind("numbers"), Kind("categories"), Kind("identifiers")
 
 
 def read_table(X: Any) -> Any:
@@ -44,27 +63,9 @@ def read_table(X: Any) -> Any:
     return X.copy(deep=False) if isinstance(X, pd.DataFrame) else X
 
 
-def match_columns(X: Any, numeric: Mapping[Any, bool]) -> Any:
-    """X with the training columns in their order, which some models would never check.
-
-    `numeric` says of each training column whether it held numbers.
-    """
-    names = list(numeric)
-    if not isinstance(X, pd.DataFrame):
-        if X.shape[1] != len(names):
-            raise ValueError(f"X has {X.shape[1]} columns, and the search saw {len(names)}.")
-        X = pd.DataFrame(as_dense(X), columns=names)
-    if missing := [name for name in names if name not in X.columns]:
-        listed = ", ".join(map(repr, missing[:5])) + ", …" * (len(missing) > 5)
-        raise ValueError(f"X lacks columns that the search was fitted on: {listed}.")
-    X = X[names].copy()
-    for name, dtype in X.dtypes.items():
-        if numeric[name] and dtype.kind not in "biuf":
-            try:
-                X[name] = pd.to_numeric(X[name].mask(X[name].astype(str).str.lower().isin(BLANKS)))
-            except (ValueError, TypeError) as error:
-                raise ValueError(f"Column {name!r} held numbers in training. {error}") from None
-    return X
+def sample_rows(X: Any) -> Any:
+    """Evenly spaced rows of a column or dense table: enough to judge it by."""
+    return getattr(X, "iloc", X)[:: max(1, len(X) // SAMPLE_ROWS)]
 
 
 def cleaning_steps(X: Any) -> Steps:
@@ -72,24 +73,24 @@ def cleaning_steps(X: Any) -> Steps:
     if sparse.issparse(X):
         fits = X.shape[0] * X.shape[1] <= MAX_CELLS
         steps = [("dense", _function(as_dense))] if fits else []
-        return steps + [("impute", _imputer())] * bool(np.isnan(X.data).any())
+        return steps + [("impute", imputer())] * bool(np.isnan(X.data).any())
     table = pd.DataFrame(X)
     _check_names(table.columns)
     named = all(isinstance(name, str) for name in table.columns)
     kinds = defaultdict(list)
     for position, (name, column) in enumerate(table.items()):
         kinds[_kind_of(column)].append(name if named else position)
-    if list(kinds) == ["numbers"]:
+    if list(kinds) == [NUMBERS] and not any(_has_infinity(c) for _, c in table.items()):
         # LightGBM refuses these marks in column names, and an imputer's output has no names.
         awkward = named and table.columns.str.contains(r'[",:\[\]{}]|[^\S ]|^$').any()
         clash = named and table.columns.str.replace(" ", "_").has_duplicates
-        return [("impute", _imputer())] if awkward or clash or table.isna().any(axis=None) else []
-    dropped = ", ".join(map(repr, kinds.pop("identifiers", ())))
+        return [("impute", imputer())] if awkward or clash or table.isna().any(axis=None) else []
+    dropped = ", ".join(map(repr, kinds.pop(IDENTIFIERS, ())))
     if not kinds:
         raise ValueError("X has nothing to learn from: every column is text that never repeats.")
     if dropped:
         warnings.warn(f"Left out, as text that hardly ever repeats: {dropped}.", stacklevel=4)
-    branches = [(kind.split("\n")[0], _branch(kind), names) for kind, names in kinds.items()]
+    branches = [(kind.name, _branch(kind), names) for kind, names in kinds.items()]
     cleaner = ColumnTransformer(
         _numbered(branches),
         sparse_threshold=0,
@@ -102,47 +103,56 @@ def count_columns(X: Any, cleaning: Steps) -> int:
     """The width of the cleaned table, judged from a sample of its rows."""
     if not cleaning or sparse.issparse(X):
         return int(X.shape[1])
-    every = max(1, X.shape[0] // SAMPLE_ROWS)
-    sample = X.iloc[::every] if isinstance(X, pd.DataFrame) else X[::every]
-    return int(clone(Pipeline(cleaning)).fit_transform(sample).shape[1])
+    return int(clone(Pipeline(cleaning)).fit_transform(sample_rows(X)).shape[1])
 
 
-def _kind_of(column: pd.Series) -> str:
-    """The branch for a column. A date format or a decimal comma follows on a second line."""
+def imputer() -> SimpleImputer:
+    return SimpleImputer(strategy="median", keep_empty_features=True)
+
+
+def _has_infinity(column: pd.Series) -> bool:
+    return column.dtype.kind == "f" and bool(np.isinf(column.astype(float)).any())
+
+
+def _kind_of(column: pd.Series) -> Kind:
     if column.dtype.kind in "biuf":
-        finite = column.dtype.kind != "f" or not np.isinf(column.astype(float)).any()
-        return "numbers" if finite else "untidy numbers"
+        return NUMBERS
     if column.dtype.kind == "m":
-        return "untidy numbers"
+        return Kind("untidy numbers")
     if column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype):
-        return "dates\nISO8601"
+        return Kind("dates")
     present = column.dropna()
-    text = present.iloc[:: max(1, len(present) // SAMPLE_ROWS)].astype(str).str.strip()
+    text = sample_rows(present).astype(str).str.strip()
     text = text[~text.str.lower().isin(BLANKS)]
     is_text = len(text) and not isinstance(column.dtype, pd.CategoricalDtype)
-    if is_text and (kind := _kind_in_text(text)):
+    if is_text and (kind := _numbers_in(text) or _dates_in(text) or _amounts_in(text, present)):
         return kind
-    if len(text) > 10 and text.nunique() > MOST * len(text):
-        return "identifiers"
-    return "categories" if _is_tidy_text(column) else "untidy categories"
+    return IDENTIFIERS if len(text) > 10 and text.nunique() > MOST * len(text) else CATEGORIES
 
 
-def _kind_in_text(text: pd.Series) -> str | None:
-    """The branch for numbers or dates that are written as text, if that is what this is."""
-    shares = {mark: np.isfinite(as_numbers(text, mark)).mean() for mark in ".,"}
+def _numbers_in(text: pd.Series, unit: str = "") -> Kind | None:
+    """The kind of numbers that are written as text, if that is what this is."""
+    shares = {mark: np.isfinite(as_numbers(text, mark, unit)).mean() for mark in ".,"}
     mark = max(shares, key=lambda each: shares[each])
-    if shares[mark] < MOST:
-        date_format = _date_format(text)
-        return date_format and f"dates\n{date_format}"
     # A leading zero marks a code, and among a few values an odd one is a category of its own.
     odd_one = shares[mark] < 1 and text.nunique() <= MAX_CATEGORIES
-    if odd_one or text.str.fullmatch(r"0\d+").any():
+    if shares[mark] < MOST or odd_one or text.str.fullmatch(r"0\d+").any():
         return None
-    return "untidy numbers" if mark == "." else "untidy numbers\n,"
+    return Kind("untidy numbers", decimal=mark, unit=unit)
 
 
-def _date_format(text: pd.Series) -> str | None:
-    """The format that reads most of the text as dates; month first if both orders do as well."""
+def _amounts_in(text: pd.Series, whole_column: pd.Series) -> Kind | None:
+    """The kind of numbers that carry a unit, if no row of the whole column has another."""
+    units = split_units(text)["unit"].dropna().unique()
+    if len(units) != 1 or units[0] in ("st", "nd", "rd", "th"):
+        return None
+    kind = _numbers_in(text, units[0])
+    alone = kind and split_units(whole_column.astype(str).drop_duplicates())["unit"].nunique() == 1
+    return kind if alone else None
+
+
+def _dates_in(text: pd.Series) -> Kind | None:
+    """Dates in the format that reads most of the text; month first if both orders do as well."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         guesses = [
@@ -157,47 +167,25 @@ def _date_format(text: pd.Series) -> str | None:
         for each in formats
     }
     best = max(shares, key=lambda each: shares[each])
-    return best if shares[best] >= MOST else None
+    return Kind("dates", date_format=best) if shares[best] >= MOST else None
 
 
-def _is_tidy_text(column: pd.Series) -> bool:
-    """Whether scikit-learn can take it as it is: trimmed text, with or without gaps."""
-    values = column.astype(object)
-    if infer_dtype(values.dropna()) != "string":
-        return False
-    return all(value and value == value.strip() for value in values.dropna().unique())
-
-
-def _branch(kind: str) -> Any:
-    kind, _, style = kind.partition("\n")
-    encoder = OneHotEncoder(
-        handle_unknown="infrequent_if_exist", max_categories=MAX_CATEGORIES, sparse_output=False
-    )
-    if kind == "numbers":
-        return _imputer()
-    if kind == "untidy numbers":
-        reader = _function(as_numbers).set_params(kw_args={"decimal": style} if style else None)
-        return Pipeline([("read", reader), ("impute", _imputer())])
-    if kind == "categories":
-        # Told to look for pd.NA, it finds every kind of gap: None and NaN too.
-        imputer = SimpleImputer(
-            missing_values=pd.NA,
-            strategy="constant",
-            fill_value="missing",
-            keep_empty_features=True,
+def _branch(kind: Kind) -> Pipeline:
+    if kind == CATEGORIES:
+        encoder = OneHotEncoder(
+            handle_unknown="infrequent_if_exist", max_categories=MAX_CATEGORIES, sparse_output=False
         )
-        return Pipeline([("impute", imputer), ("encode", encoder)])
-    if kind == "untidy categories":
-        return Pipeline([("read", _function(as_text)), ("encode", encoder)])
-    return Pipeline([("split", DateParts(style)), ("impute", _imputer())])
+        return Pipeline([("read", CategoryMatcher()), ("encode", encoder)])
+    if kind.name == "dates":
+        return Pipeline([("split", DateParts(kind.date_format)), ("impute", imputer())])
+    style = {"decimal": kind.decimal, "unit": kind.unit}
+    style = {name: value for name, value in style.items() if value not in (".", "")}
+    reader = _function(as_finite if kind == NUMBERS else as_numbers, **style)
+    return Pipeline([("read", reader), ("impute", imputer())])
 
 
-def _imputer() -> SimpleImputer:
-    return SimpleImputer(strategy="median", keep_empty_features=True)
-
-
-def _function(function: Any) -> FunctionTransformer:
-    return FunctionTransformer(function, feature_names_out="one-to-one")
+def _function(function: Any, **arguments: Any) -> FunctionTransformer:
+    return FunctionTransformer(function, feature_names_out="one-to-one", kw_args=arguments or None)
 
 
 def _numbered(branches: list[tuple]) -> list[tuple]:
@@ -209,11 +197,11 @@ def _numbered(branches: list[tuple]) -> list[tuple]:
     ]
 
 
-def _names_could_clash(kinds: dict[str, list]) -> bool:
+def _names_could_clash(kinds: dict[Kind, list]) -> bool:
     """Whether a made-up name such as "job_title" might equal another column's."""
     stems = [(kind, str(name)) for kind, names in kinds.items() for name in names]
-    starts = tuple(f"{name}_" for kind, name in stems if "categories" in kind)
-    starts += tuple(f"{name} " for kind, name in stems if "dates" in kind)
+    starts = tuple(f"{name}_" for kind, name in stems if kind == CATEGORIES)
+    starts += tuple(f"{name} " for kind, name in stems if kind.name == "dates")
     return any(name.startswith(starts) for _, name in stems)
 
 
