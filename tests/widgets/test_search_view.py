@@ -116,6 +116,19 @@ def test_the_story_calls_the_score_optimistic_and_owns_up_to_a_higher_one():
     assert "1 failed" in story
 
 
+def test_a_winner_on_more_folds_is_the_searchs_choice_and_says_so():
+    trials = [
+        trial(0, pipeline("A"), 0.9),
+        trial(1, pipeline("B"), 0.8, (0,), folds=25),
+        trial(2, pipeline("C"), 0.85, (1,), folds=10),
+    ]
+    view = view_of(record_of(trials, 1))
+    assert re.search("#1 won.*0.8000 on 25 folds.*#0 scored 0.9000 on 3 f", text_of(view, "head"))
+    assert "Winner, trial #1 CV f1 0.8000 on 25 folds" in text_of(view, "trial", "")
+    assert "10 folds: 0.8500" in text_of(view, "row", "2")
+    assert "(score" not in text_of(view, "trial", "2")
+
+
 def test_a_leader_on_part_of_the_data_is_said_to_be():
     view = view_of(record_of([trial(0, pipeline("A"), 0.9, fraction=0.5, rows=60)], 0))
     assert "0.9000 on 60 rows" in text_of(view, "head")
@@ -188,19 +201,22 @@ def test_any_scores_can_be_drawn(scores):
     assert ElementTree.fromstring(view_of(record).page.picture).tag.endswith("svg")
 
 
-def test_a_small_search_needs_no_kernel():
-    view = view_of(random_record(300, 0))
-    assert {("trial", str(number)) for number in range(300)} <= set(view.page.prepared)
-    assert {("list", "all", order, "250") for order in ORDERS} <= set(view.page.prepared)
+def test_a_search_of_the_usual_size_needs_no_kernel():
+    view = view_of(random_record(1000, 0))
+    assert {("trial", str(number)) for number in range(1000)} <= set(view.page.prepared)
+    assert {("list", "all", order, "950") for order in ORDERS} <= set(view.page.prepared)
 
 
-def test_ten_thousand_trials_make_a_small_file_that_holds_the_notable_ones():
+def test_ten_thousand_trials_make_a_small_file_that_holds_whatever_can_be_clicked():
     record = random_record(10_000, 0)
     view = view_of(record)
     assert len(view.to_html().encode()) < 1_000_000
-    notable = [*record.front, *family_of(record, record.winner).members, *record.ranked[:50]]
-    assert {("trial", str(t.number)) for t in notable} <= set(view.page.prepared)
-    assert {("list", "all", order, "0") for order in ORDERS} <= set(view.page.exported)
+    held = set(view.page.prepared)
+    shown = "".join(view.page.render(key) for key in held if key[0] != "trial")
+    clickable = {("trial", number) for number in re.findall(r'"selected=(\d+)"', shown)}
+    assert len(clickable) > 1000
+    assert clickable | {("row", number) for number in re.findall(r"row/(\d+)", shown)} <= held
+    assert {("list", "all", order, "0") for order in ORDERS} <= held
     assert "Trial #5000" in text_of(view, "trial", "5000")
 
 

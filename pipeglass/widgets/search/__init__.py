@@ -15,7 +15,7 @@ from ..view import View
 from .own import OwnSearch
 from .pacing import Pacer
 from .page import Drawn, search_page
-from .record import FINISHED, Data, Reader, stand_in
+from .record import FINISHED, RUNNING, Data, Reader, stand_in
 from .tpot import tpot_reader
 
 
@@ -46,18 +46,16 @@ class SearchView(View):
             self.__dict__.pop(name, None)
 
     def _hear(self, trial: Trial | None) -> None:
-        reader = getattr(self, "_reader", None)
-        if not isinstance(reader, OwnSearch):  # The view was closed.
+        if not hasattr(self, "_reader"):  # The view was closed.
             return
         if trial is not None:
-            reader.hear(trial)
             self._pacer.request()
             return
         self._pacer.cancel()
-        reader.hear(None)
-        if reader.running:  # The numbers may now mean other trials.
+        begins = self._reader.search.status_ == RUNNING
+        if begins:  # The numbers may now mean other trials.
             self._drawn.clear()
-        self._redraw(save=not reader.running)
+        self._redraw(save=not begins)
 
     def _redraw(self, *, save: bool = False) -> None:
         try:

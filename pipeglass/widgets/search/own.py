@@ -6,7 +6,7 @@ from ...automl.pipelines.space import BUILDER, MODEL
 from ...automl.search import Search
 from ...automl.strategies import CLASSES
 from ...automl.trials import Trial
-from .record import FINISHED, RUNNING, STOPPED, UNSTARTED, Record
+from .record import UNSTARTED, Record
 
 _ROLES = {MODEL: "stacker", BUILDER: "feature builder"}
 _SIMPLER = "a simpler pipeline within noise of it is preferred"
@@ -17,11 +17,6 @@ class OwnSearch:
 
     def __init__(self, search: Search) -> None:
         self.search = search
-        self.running = False
-
-    def hear(self, trial: Trial | None) -> None:
-        """Keep `running` up to date. The search reports None both as it begins and as it ends."""
-        self.running = trial is not None or not (self.running or self.search._refitted)
 
     def record(self) -> Record:
         """The search as it stands."""
@@ -30,20 +25,19 @@ class OwnSearch:
             return Record(_title(search.strategy), status=UNSTARTED)
         # The search may be running in another thread, so the trials are read after all that
         # refers to them.
-        winner, beliefs = search.best_trial_, search.strategy_.beliefs
-        by_merit = winner is search._loop.history.winner
+        status, winner, beliefs = search.status_, search.best_trial_, search.strategy_.beliefs
         operators = search.problem_.space.operators
         return Record(
             title=_title(search.strategy_),
             trials=list(search.history_),
             winner=winner,
-            status=RUNNING if self.running else FINISHED if search._refitted else STOPPED,
+            status=status,
             interrupted=getattr(search, "interrupted_", False),
-            metric=search._scorer.name,
+            metric=search.scorer_.name,
             folds=search.problem_.n_folds,
             roles={name: _ROLES.get(op.kind, op.kind) for name, op in operators.items()},
             beliefs=beliefs,
-            preference=_SIMPLER if by_merit else "",
+            preference=_SIMPLER if winner is search.first_choice_ else "",
         )
 
     def training_data(self) -> tuple[Any, Any]:

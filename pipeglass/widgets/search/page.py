@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 
 from markupsafe import Markup
 
@@ -18,8 +18,8 @@ from .operators import Usage, good_score, usages
 from .progress import Chart, against_size, against_time
 from .record import RUNNING, Record
 
-# The trials that come with the page, and with a file. The kernel supplies any other.
-TRIALS_IN_PAGE, TRIALS_IN_FILE = 350, 2000
+# Up to this many trials all come with the page. Of more, the kernel supplies the less notable.
+MOST_HELD = 2000
 # A trial's row and drawing, which stay the same from one moment of a search to the next.
 Drawn = dict[tuple[str, int, bool], str]
 
@@ -46,8 +46,7 @@ def search_page(record: Record, explore: Callable[[Trial], Page] | None, drawn: 
             **{"tab": "progress", "only": "all", "order": ORDERS[0], "start": "0"},
         },
         parts=dict(panels, list=parts.page, row=parts.row, trial=parts.trial, fit=parts.fit),
-        prepared=[*((name,) for name in panels), ("trial", ""), *parts.held(TRIALS_IN_PAGE)],
-        exported=() if record.status == RUNNING else parts.held(TRIALS_IN_FILE),
+        prepared=[*((name,) for name in panels), ("trial", ""), *parts.held()],
         resets={"selected": ["open"], "only": ["start"], "order": ["start"]},
         styles=("search.css",),
     )
@@ -121,34 +120,30 @@ class _Parts:
         trial = self.record.trial(number)
         return self.explore(trial) if self.explore and trial else notice("There is nothing to fit.")
 
-    def held(self, most: int) -> list[Key]:
-        """The fragments of up to `most` trials, and each page of the list that needs no others."""
-        if len(self.record.trials) <= most:
-            numbers = dict.fromkeys(range(len(self.record.trials)))
-        else:
-            numbers = dict.fromkeys(islice(dict.fromkeys(t.number for t in self._notable()), most))
-        keys: list[Key] = [(part, str(number)) for number in numbers for part in ("row", "trial")]
-        for only in FILTERS:
-            for order in ORDERS:
-                for start in range(0, len(self.listing.groups[only]) or 1, PAGE):
-                    if any(t.number not in numbers for t in self.listing.page(only, order, start)):
-                        break
-                    keys.append(("list", only, order, str(start)))
-        return keys
+    def held(self) -> list[Key]:
+        """What needs no kernel: pages of the list, their rows, and each trial on show."""
+        whole = len(self.record.trials) <= MOST_HELD
+        pages = [
+            (only, order, start)
+            for only, trials in self.listing.groups.items()
+            for order in ORDERS
+            for start in range(0, len(trials) or 1, PAGE)
+            if whole or start < _rows_held(only, order)
+        ]
+        listed = {trial.number for page in pages for trial in self.listing.page(*page)}
+        clickable = listed if whole else listed | {trial.number for trial in self._elsewhere()}
+        return [
+            *(("list", only, order, str(start)) for only, order, start in pages),
+            *(("row", str(number)) for number in sorted(listed)),
+            *(("trial", str(number)) for number in sorted(clickable)),
+        ]
 
-    def _notable(self) -> Iterator[Trial]:
-        """Trials in the order in which they are likely to be wanted."""
-        record, page = self.record, self.listing.page
+    def _elsewhere(self) -> Iterator[Trial]:
+        """The trials that the charts, the operators and the family tree show."""
         return chain(
-            self.family.members if self.family else (),
-            record.front,
-            page("all", ORDERS[0], 0),
-            page("all", "number-down", 0),
-            record.improvements,
-            (usage.full[0] for usage in self.usages if usage.full),
-            *(page(only, ORDERS[0], 0) for only in reversed(FILTERS)),
-            *(page("all", order, 0) for order in ORDERS),
             *(chart.trials for chart in self.charts),
+            (usage.full[0] for usage in self.usages if usage.full),
+            self.family.members if self.family else (),
         )
 
     def _of_a_trial(self, macro: str, trial: Trial) -> str:
@@ -161,3 +156,10 @@ class _Parts:
 
     def _render(self, name: str, **context: object) -> Markup:
         return render(f"search/{name}.html", record=self.record, words=words, **context)
+
+
+def _rows_held(only: str, order: str) -> int:
+    """Of a long history: five pages of the list as it opens, and one of any sort or filter."""
+    if only == "all":
+        return 5 * PAGE if order == ORDERS[0] else PAGE
+    return PAGE if order == ORDERS[0] else 0

@@ -9,7 +9,7 @@ from .record import FAILED, FULL, PARTIAL, Record
 from .words import time_unit
 
 # More would slow every click, and show nothing new.
-MOST_DOTS = {FULL: 400, PARTIAL: 400, PRUNED: 400, FAILED: 100}
+MOST_DOTS = {FULL: 300, PARTIAL: 300, PRUNED: 200, FAILED: 60}
 _GOLDEN = 0.618034  # Its multiples spread dots evenly, with no randomness.
 
 
@@ -32,7 +32,7 @@ class Chart:
 
     @property
     def trials(self) -> list[Trial]:
-        """Those that can be clicked, the more notable first."""
+        """Those that can be clicked."""
         others = (dot for dots in self.dots.values() for dot in dots)
         return [dot.trial for dot in (*self.leaders, *others)]
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 from ...automl.trials import OK, PRUNED, Trial
 
 FULL, PARTIAL, FAILED = "full", "partial", "failed"
-UNSTARTED, RUNNING, FINISHED, STOPPED = "unstarted", "running", "finished", "stopped"
+UNSTARTED, RUNNING, FINISHED = "unstarted", "running", "finished"
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,9 @@ class Record:
     trials
         In order of their numbers, which count from 0.
     status
-        `STOPPED` is a fit that ended without a fitted pipeline.
+        `UNSTARTED` until a fit begins, and then the search's own `status_`.
     folds
-        How many a full score is the mean of; 0 if that is not known.
+        The fewest that a full score is the mean of; 0 if that is not known.
     roles
         What an operator is, by its name, when it is not the final model.
     timed

@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping
 from copy import deepcopy
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from ...explain.engine.scoring import metric_name
 from .record import Reader, Record, stand_in
 
 _UNREADABLE = Candidate((Step("(unreadable)"),))
+_UNKNOWN = -1  # In place of the number of a parent that is not in the history.
 _NEVER_RUN = 5000  # TPOT 0.12's operator count for a pipeline that it refused.
 
 
@@ -72,14 +74,9 @@ class Tpot0:
 
     def _trial(self, text: str, facts: Mapping[str, Any]) -> Trial:
         number, origins = self._numbers[text], facts["predecessor"]
-        parents = [self._numbers.get(origin) for origin in origins]
-        kind = (
-            "random start"
-            if "ROOT" in origins
-            else "mutation"
-            if len(origins) == 1
-            else "crossover"
-        )
+        parents = [self._numbers.get(origin, _UNKNOWN) for origin in origins]
+        bred = "mutation" if len(origins) == 1 else "crossover"
+        kind = "random start" if "ROOT" in origins else bred
         proposal = _proposal(_read_text(text), kind, parents, number)
         if math.isfinite(score := float(facts["internal_cv_score"])):
             return Trial(number, proposal, OK, score)
@@ -146,7 +143,9 @@ class Tpot1:
         budget = row.get("Budget")
         return Trial(
             number,
-            _proposal(candidate, kind, [numbers.get(origin) for origin in origins], number),
+            _proposal(
+                candidate, kind, [numbers.get(origin, _UNKNOWN) for origin in origins], number
+            ),
             status,
             score if status == OK else -math.inf,
             fraction=float(budget) if pd.notna(budget) else 1.0,
@@ -189,13 +188,14 @@ class _Unfolded(Candidate):
         return tuple({id(step): step for step in Candidate(self.steps).leaves}.values())
 
 
-def _proposal(candidate: Candidate, kind: str, parents: list[int | None], number: int) -> Proposal:
-    # The first parent is the one that changes are told against, so no other may take its place.
-    known = [parent is not None and parent < number for parent in parents]
-    kept = tuple(parents[: known.index(False)] if False in known else parents)
-    names = [f"#{p}" if ok else "an unrecorded one" for p, ok in zip(parents, known, strict=True)]
+def _proposal(candidate: Candidate, kind: str, parents: list[int], number: int) -> Proposal:
+    def known(parent: int) -> bool:
+        return _UNKNOWN < parent < number
+
+    names = [f"#{parent}" if known(parent) else "an unrecorded one" for parent in parents]
     reason = kind if kind == "random start" else f"{kind} of {' and '.join(names)}"
-    return Proposal(candidate, reason, tuple(parent or 0 for parent in kept))
+    # The first parent is the one that changes are told against, so no other may take its place.
+    return Proposal(candidate, reason, tuple(takewhile(known, parents)))
 
 
 def _variation(parents: Any, functions: str) -> tuple[str, tuple[Any, ...]]:
