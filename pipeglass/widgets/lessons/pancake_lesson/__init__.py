@@ -9,8 +9,9 @@ from ...markup import macros, render
 from ...page import Key, Page
 from ...theme import themed
 from ...view import View
+from ..lesson import Lesson
 from . import drawing
-from .kitchen import AUTOPILOT_BAKES, OVEN, Kitchen, autopilot, true_score
+from .kitchen import AUTOPILOT_BAKES, OVEN, Kitchen, autopilot, summit
 
 TITLE = "The perfect pancake: explore or exploit?"
 RULES = {"ucb": "UCB", "ei": "EI", "thompson": "Thompson"}
@@ -43,20 +44,19 @@ def pancake() -> View:
         stops=stops,
         oven=OVEN,
         count=AUTOPILOT_BAKES,
-        top=(OVEN[true_score(OVEN).argmax()], true_score(OVEN).max()),
+        top=summit(),
         runs={_name(*baker): _autopilot(*baker) for baker in BAKERS},
         drawing=drawing,
     )
     state = {"chapter": "bake", "rule": "ucb", "kappa": start, "bakes": "", "oven": "150"}
-    walked = [key for stop in stops.values() for key in _following("ucb", stop)]
-    return View(
+    return Lesson(
         Page(
             TITLE,
             body,
             picture=drawing.picture(Kitchen(), "ucb", BALANCED),
             state=state | {"truth": "", "untruth": "yes"},
             parts={"marks": _marks, "facts": _facts, "follow": _follow},
-            prepared=[("marks", "", "", ""), *_following("ucb", start), *walked],
+            prepared=[("marks", "", "", ""), *_following("ucb", start)],
             exported=[key for baker in BAKERS for key in _following(*baker)],
             scenes={
                 mode: [{"walk": bakes} for bakes in _histories("ucb", stop)]

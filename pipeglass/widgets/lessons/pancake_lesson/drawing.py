@@ -11,7 +11,7 @@ from ... import charts
 from ...markup import macros
 from ...theme import themed
 from ..layers import Canvas
-from .kitchen import OVEN, Kitchen, posterior, true_score
+from .kitchen import OVEN, Kitchen, posterior, summit, true_score
 
 WIDTH, HEIGHT = 620, 400
 LIMITS = (OVEN[0] - 2, OVEN[-1] + 2)
@@ -73,10 +73,9 @@ def _advice(kitchen: Kitchen, rule: str, kappa: float) -> dict[str, object]:
 
 def truth() -> Markup:
     """The layer of the curve that the model never sees."""
-    scores, canvas = true_score(OVEN), backdrop().scores
-    top = OVEN[scores.argmax()], scores.max()
+    canvas, top = backdrop().scores, summit()
     layer = macros("lessons/pancake_marks.html").truth(
-        (WIDTH, HEIGHT), canvas.line(OVEN, scores), top, canvas.at(*top)
+        (WIDTH, HEIGHT), canvas.line(OVEN, true_score(OVEN)), top, canvas.at(*top)
     )
     return Markup(themed(layer))
 

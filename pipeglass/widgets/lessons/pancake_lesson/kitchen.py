@@ -13,6 +13,7 @@ OVEN = np.arange(140, 221)
 FIRST_BAKES = {170: 68.0, 180: 80.0, 200: 61.0}
 NOISE = 1.0
 AUTOPILOT_BAKES = 12
+_SEED = 0
 # Height, centre and width: a broad rise, a tall narrow hill, and a lower one by the first bakes.
 _HILLS = ((31.849, 185, 30), (30.024, 159, 6), (15.959, 181, 5))
 _KERNEL, _PRIOR_MEAN = ConstantKernel(64) * RBF(6), 70
@@ -25,23 +26,28 @@ def true_score(temperature: ArrayLike) -> np.ndarray:
     return np.asarray(32.882 + sum(hills))
 
 
+def summit() -> tuple[int, float]:
+    """The best temperature of the oven, and its score without noise."""
+    scores = true_score(OVEN)
+    return int(OVEN[scores.argmax()]), float(scores.max())
+
+
 @dataclass(frozen=True)
 class Kitchen:
     """The temperatures baked after the first three. The same bakes always score the same."""
 
     bakes: tuple[int, ...] = ()
-    seed: int = 0
 
     def bake(self, temperature: int) -> "Kitchen":
-        return Kitchen((*self.bakes, temperature), self.seed)
+        return Kitchen((*self.bakes, temperature))
 
     def after(self, count: int) -> "Kitchen":
         """The kitchen as it was after that many bakes."""
-        return Kitchen(self.bakes[:count], self.seed)
+        return Kitchen(self.bakes[:count])
 
     @property
     def scores(self) -> np.ndarray:
-        noise = np.random.default_rng(self.seed).normal(0, NOISE, len(self.bakes))
+        noise = np.random.default_rng(_SEED).normal(0, NOISE, len(self.bakes))
         return np.round(true_score(self.bakes) + noise, 1)
 
     @property
@@ -61,7 +67,7 @@ class Kitchen:
 
     def worth(self, rule: str, kappa: float) -> np.ndarray:
         """The acquisition rule's value at each temperature of `OVEN`."""
-        rng = np.random.default_rng([self.seed, *self.bakes])
+        rng = np.random.default_rng([_SEED, *self.bakes])
         return acquire(posterior(self), OVEN, rule, best=self.best[1], kappa=kappa, rng=rng)
 
     def suggestion(self, rule: str, kappa: float) -> int:
@@ -75,9 +81,9 @@ def posterior(kitchen: Kitchen) -> Posterior:
 
 
 @cache
-def autopilot(rule: str, kappa: float, seed: int = 0) -> Kitchen:
+def autopilot(rule: str, kappa: float) -> Kitchen:
     """The kitchen after a rule's suggestions were followed, one after another."""
-    kitchen = Kitchen(seed=seed)
+    kitchen = Kitchen()
     for _ in range(AUTOPILOT_BAKES):
         kitchen = kitchen.bake(kitchen.suggestion(rule, kappa))
     return kitchen

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from ...markup import macros, render
 from ...page import Key, Page
 from ...view import View
+from ..lesson import Lesson
 from . import board, drawing
 from .landscapes import GRID_POINTS, LANDSCAPES, STRATEGIES, TRAINING_ROWS, TRIES, run
 
@@ -17,13 +18,15 @@ TITLE = "The search race: where to try next?"
 LANES = {"a": "random", "b": "swarm", "c": "gp"}
 DUEL = GRID_POINTS**2
 _PARTS = "lessons/race_parts.html"
+# The picture is drawn before the lesson opens, so its racers are ones that fit no model.
+_QUICK = ("random", "grid", "swarm")
 
 
 def search_race(random_state: int = 0) -> View:
     """A lesson on search strategies: tune an SVM by hand, then race the strategies.
 
-    Each lane replays the trials of `pipeglass.minimize`, with the reason for every move. All the
-    races are run first, which takes a few seconds, so that no control has to wait.
+    Each lane replays the trials of `pipeglass.minimize`, with the reason for every move. The races
+    are run once the learner's own game is on screen.
 
     Parameters
     ----------
@@ -42,13 +45,11 @@ def search_race(random_state: int = 0) -> View:
     seed, first = int(random_state), board.start()
     game = {"column": str(first.column), "row": str(first.row), "best": str(first.error)}
     game |= {first.name: "yes", "tried": first.name, "tally": "I", "moves": ""}
-    return View(
+    return Lesson(
         Page(
             TITLE,
             _body(seed),
-            picture=drawing.picture(
-                "svm", {name: run("svm", name, seed) for name in LANES.values()}
-            ),
+            picture=drawing.picture("branin", {name: run("branin", name, seed) for name in _QUICK}),
             state={"chapter": "play", "land": "svm", "step": "0", **LANES, **game},
             parts={
                 "map": lambda landscape: drawing.terrain(landscape).html,
@@ -56,7 +57,7 @@ def search_race(random_state: int = 0) -> View:
                 "you": _your_curve,
                 **{name: partial(part, seed) for name, part in _OF_A_RACE.items()},
             },
-            prepared=[("you", ""), *(key for name in LANDSCAPES for key in _keys(name))],
+            exported=[key for name in LANDSCAPES for key in _keys(name)],
             scenes={"duel": [{}] * DUEL, "race": [{}] * TRIES},
             resets={
                 "game": [*game, *board.tiles(), "stuck"],
@@ -81,7 +82,7 @@ def _body(seed: int) -> str:
         tries=TRIES,
         duel={name: run("trench", name, seed).head(DUEL) for name in ("grid", "random")},
         points=GRID_POINTS,
-        curves=drawing.progress("svm"),
+        curves=drawing.progress("trench"),  # For the places of the tries, the same on all.
     )
 
 

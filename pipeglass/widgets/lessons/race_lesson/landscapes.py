@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.datasets import load_breast_cancer
+from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -68,19 +69,23 @@ class Landscape:
 
 @cache
 def _tumours() -> list[np.ndarray]:
+    """Squared distances to the training tumours, from those and the held-out; then the labels."""
     X, y = load_breast_cancer(return_X_y=True)
     train, held_out, *labels = train_test_split(
         X, y, train_size=TRAINING_ROWS, stratify=y, random_state=0
     )
     scaler = StandardScaler().fit(train)
-    return [scaler.transform(train), scaler.transform(held_out), *labels]
+    train, held_out = scaler.transform(train), scaler.transform(held_out)
+    return [*(euclidean_distances(X, train, squared=True) for X in (train, held_out)), *labels]
 
 
 @lru_cache(maxsize=4096)
 def svm_error(C: float, gamma: float) -> float:
     """The percentage of held-out tumours that an SVM with these settings gets wrong."""
-    X, X_held_out, y, y_held_out = _tumours()
-    return 100 * float(np.mean(SVC(C=C, gamma=gamma).fit(X, y).predict(X_held_out) != y_held_out))
+    distances, held_out, y, y_held_out = _tumours()
+    # The RBF kernel, at half the cost of letting SVC measure the distances for every try.
+    svm = SVC(C=C, kernel="precomputed").fit(np.exp(-gamma * distances), y)
+    return 100 * float(np.mean(svm.predict(np.exp(-gamma * held_out)) != y_held_out))
 
 
 def branin(x: float, y: float) -> float:

@@ -1,6 +1,7 @@
 """Lesson 2: what a support vector machine does."""
 
 from ...view import View
+from ..lesson import Lesson
 from .page import svm_page
 
 
@@ -13,4 +14,4 @@ def svm() -> View:
         The lesson. Its ``to_html`` writes a handout with every setting of its controls; only
         adding and removing points needs a kernel.
     """
-    return View(svm_page())
+    return Lesson(svm_page())

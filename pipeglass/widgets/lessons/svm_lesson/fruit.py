@@ -17,10 +17,10 @@ class Basket(NamedTuple):
     refusal: str = ""
 
 
-def two_clouds(each: int = 15, seed: int = 5) -> Basket:
+def two_clouds() -> Basket:
     """Apples (−1) and pears (+1), from Gaussian clouds that overlap."""
-    y = np.repeat([-1, 1], each)
-    noise = np.random.default_rng(seed).normal(size=(len(y), 2)) * [0.95, 0.85]
+    y = np.repeat([-1, 1], 15)
+    noise = np.random.default_rng(5).normal(size=(len(y), 2)) * [0.95, 0.85]
     return Basket((noise + np.outer(y, [1.15, 0.65])).round(2), y, list(range(1, len(y) + 1)))
 
 

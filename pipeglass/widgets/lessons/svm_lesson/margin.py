@@ -63,8 +63,9 @@ def margin(stop: str, fitted_on: str, edits: str) -> Markup:
 def picture() -> str:
     """The first chart, to stand alone."""
     basket = two_clouds()
+    everything = np.ones(len(basket.y), dtype=bool)
     with figure(*_SIZE) as drawn:
-        _street(drawn, basket, soft_margin(basket.X, basket.y, 1), np.isfinite(basket.y))
+        _street(drawn, basket, soft_margin(basket.X, basket.y, 1), everything)
         return to_svg(drawn)
 
 

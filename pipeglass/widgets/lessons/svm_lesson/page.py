@@ -15,7 +15,7 @@ _PLACES = ("centred", "shifted")
 
 
 def svm_page() -> Page:
-    """Four chapters, of which only the first chart comes ready drawn."""
+    """Four chapters, of which only the first chart is drawn before the lesson opens."""
     X, _ = three_clouds()
     state = {
         "chapter": "margin",
