@@ -4,6 +4,8 @@ Usage: python benchmarks/views.py [peer] [sizes] [calls] [clicks]; by default, a
 skrub's report needs pydot, and Graphviz's `dot` on PATH.
 """
 
+import gc
+import os
 import shutil
 import statistics
 import subprocess
@@ -12,6 +14,8 @@ import tempfile
 import time
 import tracemalloc
 import warnings
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -21,19 +25,24 @@ from sklearn.datasets import make_classification
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
 import pipeglass as pg
+
+
+def cpu_time():
+    """Of this process and of the programs that it ran, such as `dot`."""
+    return time.process_time() + os.times().children_user + os.times().children_system
 
 
 def seconds(work, repeats=1):
     """The median CPU time of some work."""
     times = []
     for _ in range(repeats):
-        start = time.process_time()
+        start = cpu_time()
         work()
-        times.append(time.process_time() - start)
+        times.append(cpu_time() - start)
     return statistics.median(times)
 
 
@@ -53,49 +62,74 @@ def three_stages():
     return make_pipeline(StandardScaler(), PCA(10), LogisticRegression())
 
 
-def measure(tool, rows):
-    """In a process of its own: the first view's time with its imports, later ones', and bytes."""
+def branches():
+    return make_pipeline(make_union(StandardScaler(), PCA(10)), LogisticRegression())
+
+
+def measure(tool, rows, *options):
+    """In a process of its own: seconds to import, for the first view and for later ones; bytes.
+
+    Either tool starts with scikit-learn and pandas loaded, and pays for all else that it imports.
+    """
+    if "kernel" in options:
+        import ipykernel.kernelapp  # noqa: F401  What a kernel has loaded before its first cell.
     X, y = data(int(rows), 30)
     folder = Path(tempfile.mkdtemp())
-    model = three_stages().fit(X, y)
+    model = (branches() if "branches" in options else three_stages()).fit(X, y)
     fitting = seconds(lambda: three_stages().fit(X, y), 3)
 
     def ours():
-        pg.show(model, X, y).to_html(folder / "view.html")
+        from pipeglass import show
+
+        return lambda: show(model, X, y).to_html(folder / "view.html")
 
     def theirs():
         import skrub
 
-        scaler, pca, final = three_stages()
-        with skrub.config_context(eager_data_ops=False):
-            plan = skrub.X().skb.apply(scaler, no_wrap=True).skb.apply(pca, no_wrap=True)
-            plan = plan.skb.apply(final, y=skrub.y())
-        plan.skb.full_report({"X": X, "y": y}, open=False, output_dir=folder, overwrite=True)
+        def report():
+            scaler, pca, final = three_stages()
+            with skrub.config_context(eager_data_ops=False):
+                plan = skrub.X().skb.apply(scaler, no_wrap=True).skb.apply(pca, no_wrap=True)
+                plan = plan.skb.apply(final, y=skrub.y())
+            plan.skb.full_report({"X": X, "y": y}, open=False, output_dir=folder, overwrite=True)
 
-    work, spared = (ours, 0) if tool == "pipeglass" else (theirs, fitting)
-    first, later = seconds(work) - spared, seconds(work, 3) - spared
-    print(first, later, sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()))
+        return report
+
+    load, spared = (ours, 0) if tool == "pipeglass" else (theirs, fitting)
+    gc.collect()  # Or a collection that the imports above have made due is charged to the tool.
+    importing, view = seconds(load), load()
+    first, later = seconds(view) - spared, seconds(view, 3) - spared
+    size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+    print(importing, first, importing + first, later, size / 1e6)
     shutil.rmtree(folder)
 
 
-def python(*arguments):
-    """The words of the last line that a new interpreter prints."""
-    return subprocess.check_output([sys.executable, *arguments], text=True).splitlines()[-1].split()
+def python(*arguments, **environment):
+    """The numbers in the last line that a new interpreter prints."""
+    command = [sys.executable, *map(str, arguments)]
+    printed = subprocess.check_output(command, text=True, env=os.environ | environment)
+    return [float(word) for word in printed.splitlines()[-1].split()]
 
 
 def peer():
-    rows = [("Rows × 30", "Measure", "pipeglass", "skrub", "Ratio")]
-    for size in (569, 100_000):
-        results = (python(__file__, "measure", tool, str(size)) for tool in ("pipeglass", "skrub"))
-        measures = [("First view, with imports (s)", 1), ("Later views (s)", 1), ("Size (MB)", 1e6)]
-        for (name, unit), *pair in zip(measures, *results, strict=True):
-            ours, theirs = (float(text) / unit for text in pair)
-            rows.append((f"{size:,}", name, f"{ours:.3f}", f"{theirs:.2f}", f"{ours / theirs:.3f}"))
+    names = ["Import (s)", "First view (s)", "Import and first view (s)", "Later (s)", "Size (MB)"]
+    rows = [("Rows × 30", "In a", "Tool", *names)]
+    with tempfile.TemporaryDirectory() as empty:  # Compiled templates are kept in this folder.
+        measured = partial(python, __file__, "measure", TMPDIR=empty)
+        uncompiled = measured("pipeglass", 569)[1]
+        branching = measured("pipeglass", 569, "branches")[1]
+        for size, host in product((569, 100_000), ("script", "kernel")):
+            ours, theirs = (measured(tool, size, host) for tool in ("pipeglass", "skrub"))
+            results = {"pipeglass": ours, "skrub": theirs, "ratio": np.divide(ours, theirs)}
+            for name, figures in results.items():
+                rows.append((f"{size:,}", host, name, *(f"{figure:.3f}" for figure in figures)))
     table(*rows)
     timed = (
         "import sklearn, pandas, time; t = time.time(); import pipeglass; print(time.time() - t)"
     )
-    print(f"\nimport pipeglass: {float(python('-c', timed)[0]):.4f} s")
+    print(f"\n`import pipeglass` alone: {python('-c', timed)[0]:.4f} s")
+    print(f"A machine's very first view, which compiles the templates: {uncompiled:.3f} s")
+    print(f"A first view with branches, which loads Graphviz: {branching:.3f} s")
 
 
 def hard_cases():

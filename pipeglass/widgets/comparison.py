@@ -9,11 +9,12 @@ from markupsafe import Markup
 from ..explain.comparison import SIDES, Comparison, compare_traces
 from ..explain.learned import describe
 from ..explain.tracing import Trace, trace
+from ..explain.words import counted
 from .explorer.following import Follower
 from .explorer.look import Look
 from .explorer.page import graph_of, notes_on
 from .explorer.rows import Rows
-from .formats import aligned, counted, number, one_line
+from .formats import aligned, number, one_line
 from .markup import macros
 from .page import Key, Page
 from .view import View

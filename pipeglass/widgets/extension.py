@@ -6,8 +6,8 @@ from sklearn.pipeline import Pipeline
 
 from ..explain.tracing import trace
 from .explorer.page import explorer_page
+from .offline import packed, saved_copy
 from .page import serialise
-from .view import saved_copy
 
 
 def load_ipython_extension(shell: Any) -> None:
@@ -23,4 +23,4 @@ def unload_ipython_extension(shell: Any) -> None:
 def _bundle(pipeline: Pipeline) -> dict[str, str]:
     # With no data there is next to nothing to ask a kernel for, so no widget is needed.
     page = explorer_page(trace(pipeline))
-    return {**saved_copy(page, serialise(page)), "text/plain": repr(pipeline)}
+    return {**saved_copy(page, packed(serialise(page))), "text/plain": repr(pipeline)}

@@ -34,13 +34,11 @@ def aligned(values: np.ndarray) -> list[str]:
     if all(size.is_integer() for size in sizes) or not 1e-3 <= max(sizes) < 1e9:
         return [number(value) for value in listed]
     decimals = max(3 - math.floor(math.log10(2 * max(sizes))), 2)
-    return [_fixed(value, decimals) for value in listed]
-
-
-def _fixed(value: float, decimals: int) -> str:
-    if not math.isfinite(value):
-        return number(value)
-    return f"{value:.1e}" if 0 < abs(value) < 10**-decimals else f"{value:.{decimals}f}"
+    fixed, least = f".{decimals}f", 10**-decimals
+    return [
+        format(value, ".1e" if 0 < abs(value) < least else fixed) if value == value else "NaN"
+        for value in listed
+    ]
 
 
 def probability(value: float) -> str:
@@ -57,5 +55,7 @@ def counted(count: int, noun: str) -> str:
 
 def one_line(text: object, limit: int = 80) -> str:
     """Text without line breaks or control characters, cut to a length."""
-    line = _UNPRINTABLE.sub(" ", str(text)[: limit + 1])
+    line = str(text)[: limit + 1]
+    if not line.isprintable():
+        line = _UNPRINTABLE.sub(" ", line)
     return line if len(line) <= limit else line[: limit - 1] + "…"

@@ -1,19 +1,30 @@
 """The Jinja environment. Everything is escaped unless it is already markup."""
 
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from .formats import counted, number
+from ..explain.words import counted
+from .formats import number
+from .precompiled import bytecode_cache
 from .theme import FONT, LIGHT
+
+_SETTINGS: dict[str, Any] = {"autoescape": True, "trim_blocks": True, "lstrip_blocks": True}
+_quoted = lru_cache(maxsize=1024)(quote)
 
 
 def encoded(value: object) -> str:
     """A value as it is written in a condition, a change or a key."""
-    return quote(str(value), safe="")
+    return _quoted(str(value), safe="")
+
+
+def escaped(lines: Sequence[str]) -> list[str]:
+    """Lines of text as HTML, several times sooner than one by one."""
+    return str(escape("\n".join(lines))).split("\n") if lines else []
 
 
 def sets(**change: object) -> Markup:
@@ -29,11 +40,10 @@ def slot(*key: object) -> str:
 
 _environment = Environment(
     loader=PackageLoader(__package__),
-    autoescape=True,
+    bytecode_cache=bytecode_cache(_SETTINGS),
     auto_reload=False,
     undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
+    **_SETTINGS,
 )
 _environment.globals.update(sets=sets, slot=slot, colour=LIGHT, font=FONT)
 _environment.filters.update(encoded=encoded, number=number, counted=counted)

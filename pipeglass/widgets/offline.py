@@ -23,7 +23,7 @@ def packed(data: dict[str, Any]) -> str:
     return _ENDS_A_SCRIPT.sub(r"\\u003c", json.dumps(small, separators=(",", ":")))
 
 
-def snippet(page: Page, data: dict[str, Any], css_class: str = "") -> Markup:
+def _snippet(page: Page, data: str, css_class: str = "") -> Markup:
     """HTML that shows the page's picture, and the page itself wherever scripts may run."""
     return macros("offline.html").snippet(
         id=f"pipeglass-{uuid4().hex}",
@@ -31,10 +31,17 @@ def snippet(page: Page, data: dict[str, Any], css_class: str = "") -> Markup:
         title=page.title,
         picture=b64encode(page.picture.encode()).decode(),
         script=Markup(asset("page.js")),
-        data=Markup(packed(data)),
+        data=Markup(data),
     )
 
 
-def document(page: Page, data: dict[str, Any]) -> str:
-    """A whole HTML file that needs nothing else."""
-    return str(macros("offline.html").document(page.title, snippet(page, data)))
+def saved_copy(page: Page, data: str, css_class: str = "") -> dict[str, str]:
+    """The output that shows a page with no kernel, or else its picture. `data` is `packed`."""
+    picture = {"image/svg+xml": page.picture} if page.picture else {}
+    html = str(_snippet(page, data, css_class))
+    return {"text/html": html, **picture, "text/plain": page.title}
+
+
+def document(page: Page, data: str) -> str:
+    """A whole HTML file that needs nothing else. `data` is `packed`."""
+    return str(macros("offline.html").document(page.title, _snippet(page, data)))

@@ -44,6 +44,10 @@ State = Mapping[str, str]
 Publish = Callable[[Key, "str | Page"], None]
 
 
+class Stopped(BaseException):
+    """Stop was pressed. Like an interrupt, it passes through ``except Exception``."""
+
+
 @dataclass(frozen=True)
 class Page:
     """Everything that a view shows, and how to render what it does not hold yet.

@@ -14,16 +14,13 @@ from IPython.display import display, update_display
 
 from . import offline
 from .markup import notice
-from .page import Key, Page, State, serialise
+from .page import Key, Page, State, Stopped, serialise
 from .theme import asset
 
 Address = tuple[Key, ...]
 _INNER_PAGES_KEPT = 8
+_CLOSED = "This view was closed."
 _INTERRUPTED = '<p class="note warning">Interrupted. <button data-go="again">Try again</button></p>'
-
-
-class Stopped(BaseException):
-    """Stop was pressed. Like an interrupt, it passes through ``except Exception``."""
 
 
 class View(anywidget.AnyWidget):
@@ -63,11 +60,13 @@ class View(anywidget.AnyWidget):
         path : path, optional
             Where to write. Without it, the HTML is returned.
         """
-        data = self._page
-        fragments = [*data["fragments"], *self.page.fragments(self.page.exported)]
-        latest = {address[0]: content for address, content in self._published if len(address) == 1}
-        fragments = list((dict(fragments) | latest).items())
-        html = offline.document(self.page, {**data, "fragments": fragments})
+        more = dict(self.page.fragments(self.page.exported))
+        more |= {address[0]: content for address, content in self._published if len(address) == 1}
+        data = self._packed
+        if more or not data:
+            fragments = list((dict(self._page["fragments"]) | more).items())
+            data = offline.packed({**self._page, "fragments": fragments})
+        html = offline.document(self.page, data)
         if path is None:
             return html
         Path(path).write_text(html, encoding="utf-8")
@@ -90,7 +89,7 @@ class View(anywidget.AnyWidget):
         self._page = serialise(page)
         self._packed = offline.packed(self._page)
         if save and self._displayed:
-            copy = saved_copy(page, self._page, self._saved_copy)
+            copy = offline.saved_copy(page, self._packed, self._saved_copy)
             update_display(copy, display_id=self._saved_copy, raw=True)
 
     def close(self) -> None:
@@ -98,7 +97,7 @@ class View(anywidget.AnyWidget):
         if getattr(self, "comm", None) is not None:
             self._stop.set()
             super().close()
-            self.page = Page(self.page.title, notice("This view was closed."))
+            self.page = Page(self.page.title, notice(_CLOSED))
             self._inner_pages.clear()
             self._page, self._packed, self._published = serialise(self.page), "", []
 
@@ -106,10 +105,13 @@ class View(anywidget.AnyWidget):
         return f"<{type(self).__name__}: {self.page.title}>"
 
     def _ipython_display_(self) -> None:
+        if self.comm is None:
+            display({"text/plain": _CLOSED}, raw=True)
+            return
         # A widget does not outlive its kernel, so a second output holds a copy that does.
         bundle, metadata = self._repr_mimebundle_() or ({}, {})
         display({**bundle, "text/plain": ""}, metadata=metadata, raw=True)
-        copy = saved_copy(self.page, self._page, self._saved_copy)
+        copy = offline.saved_copy(self.page, self._packed, self._saved_copy)
         display(copy, display_id=self._saved_copy, raw=True)
         self._displayed = True
 
@@ -177,13 +179,6 @@ class View(anywidget.AnyWidget):
 
         self._running[scope, name] = threading.Thread(target=work, daemon=True)
         self._running[scope, name].start()
-
-
-def saved_copy(page: Page, data: dict[str, Any], css_class: str = "") -> dict[str, str]:
-    """The output that shows a page with no kernel, and its picture with no scripts."""
-    picture = {"image/svg+xml": page.picture} if page.picture else {}
-    html = str(offline.snippet(page, data, css_class))
-    return {"text/html": html, **picture, "text/plain": page.title}
 
 
 def _address(keys: Sequence[Sequence[str]]) -> Address:

@@ -21,7 +21,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 import pipeglass as pg
-from pipeglass.widgets.view import Stopped
+from pipeglass.widgets.page import Stopped
 
 NUMBERS = np.random.default_rng(0).integers(1, 9, size=(30, 2))
 TOTALS = NUMBERS @ [2, 3]
@@ -62,13 +62,14 @@ def test_panels_say_what_they_need(reference, cancer):
     assert "needs rows" in pg.show(reference).page.body
 
 
-def test_the_first_view_imports_nothing_for_the_tabs():
+def test_the_first_view_imports_nothing_for_the_tabs_and_a_chain_needs_no_graphviz():
     code = (
         "import sys, pipeglass as pg; from sklearn.linear_model import Ridge; X = [[0.], [1.]];"
         "pg.show(Ridge().fit(X, [0, 1]), X, [0, 1]).to_html(); print(*sys.modules)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"matplotlib", "pipeglass.explain.ablation", "pipeglass.explain.why"}
+    assert not loaded & {"graphviz", "pygraphviz"}
 
 
 def test_the_wrong_rows_are_offered(reference, cancer):

@@ -14,12 +14,14 @@ from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_val_predict
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import MaxAbsScaler, PolynomialFeatures, StandardScaler
 
 import pipeglass as pg
-from pipeglass.widgets.graph.layout import MOST_CARDS, load
+from pipeglass.widgets.graph.engine import load
+from pipeglass.widgets.graph.layout import MOST_CARDS
 
 
 def texts(svg):
@@ -150,6 +152,24 @@ def test_closing_a_view_frees_its_data():
     view.close()
     gc.collect()
     assert data() is None
+
+
+def test_a_closed_view_says_so_when_displayed_or_exported(reference, capsys):
+    view = pg.show(reference)
+    view.close()
+    view._ipython_display_()
+    assert "was closed" in capsys.readouterr().out
+    assert "was closed" in view.to_html()
+
+
+def test_a_column_that_differs_between_the_phases_is_shown_as_each_has_it():
+    X, y = noise(40, 2)
+    stacker = pg.StackingEstimator(Ridge(), cv=4)
+    view = pg.show(make_pipeline(stacker, Ridge()).fit(X, y), X, y)
+    expected = {"train": cross_val_predict(Ridge(), X, y, cv=4), "predict": Ridge().fit(X, y).predict(X)}
+    for phase, values in expected.items():
+        column = view.page.render(("column", phase, view.trace.stages[0].id, "0", "0"))
+        assert [*map(float, column.split("\n")[2:])] == pytest.approx(values[:20], abs=1e-3)
 
 
 def test_data_given_with_a_trace_is_refused_not_ignored(reference, cancer):

@@ -7,11 +7,10 @@ from typing import Any
 import traitlets
 
 from ...explain.tracing import Trace, trace
-from ..graph.files import save
 from ..page import Page, Publish, State
 from ..view import View
 from .look import Look
-from .page import explorer_page, graph_of
+from .page import graph_of, page_of
 
 
 class PipelineView(View):
@@ -26,21 +25,24 @@ class PipelineView(View):
     """
 
     def __init__(self, traced: Trace) -> None:
-        self.trace = traced
-        self._graph = graph_of(Look(traced))
+        self.trace, self._look = traced, Look(traced)
+        self._graph = graph_of(self._look)
         super().__init__(self._build_page())
 
     def save_graph(self, path: str | PathLike[str]) -> None:
         """Save the graph for a slide, as ``.svg``, ``.png`` or ``.dot``. It holds no rows."""
+        from ..graph.files import save  # It loads Graphviz, which a view may not need.
+
         save(self._graph, path)
 
     def close(self) -> None:
         """Take the view off the screen and let go of its model and data."""
         super().close()
-        self.__dict__.pop("trace", None)
+        for name in ("trace", "_look"):
+            self.__dict__.pop(name, None)
 
     def _build_page(self) -> Page:
-        page = explorer_page(self.trace, self._graph)
+        page = page_of(self._look, self._graph)
         actions = {**page.actions, "replay": self._replay}
         return replace(page, state={**page.state, "replay": "offered"}, actions=actions)
 

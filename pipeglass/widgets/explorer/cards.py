@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from ...explain.model import Feature, Stage
-from ..formats import counted
+from ...explain.words import counted
 from ..graph.card import Card, Heading, Line
 from .look import Look
 

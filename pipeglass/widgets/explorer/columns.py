@@ -8,6 +8,7 @@ from ..markup import macros, notice
 from .look import Look
 
 _MORE = 200
+_ASSUMED = " <i>(assumed)</i>"
 
 
 def sections(node: Stage) -> dict[str, list[Feature]]:
@@ -52,6 +53,3 @@ def chips_of(look: Look, features: list[Feature]) -> Markup:
             for feature in features
         )
     )
-
-
-_ASSUMED = " <i>(assumed)</i>"

@@ -1,8 +1,10 @@
 """Following one row: its values on the cards, down to its prediction."""
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from markupsafe import Markup
 
 from ...explain.model import Feature, Phase, Stage
@@ -16,6 +18,8 @@ from .look import Look
 from .rows import Rows
 from .values import Reader, is_probability
 
+Column = tuple[Feature, np.ndarray]
+
 
 class Follower:
     """Renders what the page shows about the followed row."""
@@ -24,6 +28,7 @@ class Follower:
         self._look, self._rows, self._graph, self._trace = look, rows, graph, look.trace
         self._cards = {card.id: card for card in graph.layout.cards}
         self._macros = macros("explorer/following.html")
+        self._on_cards = lru_cache(maxsize=1)(self._read_cards)
 
     def values(self, phase: Phase, label: str) -> Markup:
         """The layer of the graph that holds the row's values."""
@@ -34,7 +39,7 @@ class Follower:
         truth = page.targets[offset] if page.targets else None
         # After an out-of-fold stage, this answer can differ from that of `predict`.
         caption = "in training" if phase == "train" else "prediction"
-        layer = self.layer(phase, page.reader, page.rows.start + offset, truth, caption)
+        layer = self._layer(phase, page.reader, page.rows.start + offset, truth, caption)
         return self._macros.editable(layer)
 
     def edited(self, phase: Phase, label: str, edits: str) -> Markup:
@@ -44,23 +49,15 @@ class Follower:
             reader = Reader(self._trace.push(row))
         except (KeyError, ValueError):  # The tab says what is wrong.
             return Markup()
-        return self.layer("predict", reader, 0, None, "edited row")
+        return self._layer("predict", reader, 0, None, "edited row")
 
-    def layer(
+    def _layer(
         self, phase: Phase, reader: Reader, at: int, truth: str | None, caption: str
     ) -> Markup:
-        """The same for the row at any position of any run."""
         layers = []
-        for node in self._trace.nodes:
-            card = self._cards.get(node.id)
-            if card is None or not self._reaches(phase, reader, node):
-                continue
-            ids = [line.column for line in card.lines if line.column is not None]
-            features = [self._trace.features[column] for column in ids]
-            columns = reader.read(self._rows.places.of(phase, node, f) for f in features)
-            texts = {f.id: _value(f, col[at]) for f, col in zip(features, columns, strict=True)}
-            if texts:
-                layers.append((2 * self._look.order[node.id], self._graph.values(card, texts)))
+        for card, columns in self._on_cards(phase, reader):
+            texts = {feature.id: _value(feature, column[at]) for feature, column in columns}
+            layers.append((2 * self._look.order[card.id], self._graph.values(card, texts)))
         answer = self._answer(phase, reader, at, truth, caption)
         cover = self._graph.cover(answer) if answer else ""
         return self._macros.values(layers, cover)
@@ -72,6 +69,20 @@ class Follower:
         except KeyError as error:
             return self._macros.missing(error.args[0])
         return self._macros.found(label, page.start)
+
+    def _read_cards(self, phase: Phase, reader: Reader) -> list[tuple[Card, list[Column]]]:
+        """The cards that name columns of these rows, each with those columns."""
+        found = []
+        for node in self._trace.nodes:
+            card = self._cards.get(node.id)
+            if card is None or not self._reaches(phase, reader, node):
+                continue
+            ids = [line.column for line in card.lines if line.column is not None]
+            features = [self._trace.features[column] for column in ids]
+            columns = reader.read(self._rows.places.of(phase, node, f) for f in features)
+            if columns:
+                found.append((card, list(zip(features, columns, strict=True))))
+        return found
 
     def _reaches(self, phase: Phase, reader: Reader, node: Stage) -> bool:
         return reader.run.has(node) and self._rows.places.sampler(phase, node) is None

@@ -7,7 +7,8 @@ from itertools import islice
 from markupsafe import Markup
 
 from ...explain.model import Feature
-from ..formats import counted, number, one_line
+from ...explain.words import counted
+from ..formats import number, one_line
 from ..graph.drawing import Graph
 from ..markup import macros
 from .look import Look

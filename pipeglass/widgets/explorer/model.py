@@ -5,8 +5,9 @@ from markupsafe import Markup, escape
 
 from ...explain.learned import describe, learned, settings
 from ..formats import aligned, one_line
-from ..markup import macros
+from ..markup import escaped, macros
 from .look import Look
+from .values import columns_of
 
 _MOST_COLUMNS = 8
 _MORE = 200
@@ -27,9 +28,9 @@ def model_panel(look: Look, node_id: str, more: str) -> Markup:
 
 def _table(frame: pd.DataFrame) -> Markup:
     head = "".join(f"<th>{escape(one_line(name, 40))}" for name in frame.columns)
-    columns = (aligned(column.to_numpy()) for _, column in frame.items())
+    columns = (escaped(aligned(column)) for column in columns_of(frame))
     rows = "".join(
-        f'<tr><th class="text">{escape(one_line(name, 60))}<td>{"<td>".join(map(escape, cells))}'
+        f'<tr><th class="text">{escape(one_line(name, 60))}<td>{"<td>".join(cells)}'
         for name, *cells in zip(frame.index, *columns, strict=True)
     )
     return Markup(f"<table><thead><tr><td>{head}<tbody>{rows}</table>")

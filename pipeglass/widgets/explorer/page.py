@@ -7,7 +7,8 @@ from markupsafe import Markup
 
 from ...explain.model import Stage
 from ...explain.tracing import Trace
-from ..formats import counted, one_line
+from ...explain.words import counted
+from ..formats import one_line
 from ..graph.drawing import Graph
 from ..markup import macros, render
 from ..page import Key, Page
@@ -44,8 +45,12 @@ def graph_of(look: Look, *, with_target: bool = True) -> Graph:
 def explorer_page(trace: Trace, graph: Graph | None = None) -> Page:
     """The graph, the stepper and the inspector."""
     look = Look(trace)
-    graph = graph or graph_of(look)
-    rows = Rows(look)
+    return page_of(look, graph or graph_of(look))
+
+
+def page_of(look: Look, graph: Graph) -> Page:
+    """The explorer around a graph that is already drawn."""
+    trace, rows = look.trace, Rows(look)
     tables, follower, scenes = Tables(look, rows), Follower(look, rows, graph), scenes_of(look)
     worth, why = Worth(look), Why(look, rows)
     state = {
@@ -67,7 +72,7 @@ def explorer_page(trace: Trace, graph: Graph | None = None) -> Page:
             graph=graph,
             scenes=scenes,
             facts=_facts(trace),
-            why=why,
+            why_needs=why.need,
         ),
         picture=graph.picture,
         state=state,

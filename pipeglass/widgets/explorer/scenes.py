@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...explain.model import Phase, Stage, Step
-from ..formats import counted
+from ...explain.words import counted
 from ..page import State
 from .look import Look
 

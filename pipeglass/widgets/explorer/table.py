@@ -4,11 +4,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from ...explain.model import Feature, Phase, Stage
 from ..formats import aligned, number, one_line, probability
-from ..markup import macros, notice, slot
+from ..markup import escaped, macros, notice, slot
 from ..page import Key
 from .histogram import histogram
 from .look import Look
@@ -30,6 +30,7 @@ class Tables:
     def __init__(self, look: Look, rows: Rows) -> None:
         self._look, self._rows, self._trace = look, rows, look.trace
         self._macros = macros("explorer/table.html")
+        self._first_columns: dict[tuple[object, ...], str] = {}
 
     def first_pages(self, phase: Phase, node: Stage, side: str) -> tuple[list[Key], list[Feature]]:
         """The fragments that this table needs when it opens, and the columns in it."""
@@ -70,8 +71,18 @@ class Tables:
         place = (node_id, int(position))
         feature = self._trace.node(node_id).outputs[place[1]]
         page = self._rows.page(phase, int(start), node_id)
+        sample = self._rows.sample(phase).read([place])[0]
         values = page.reader.read([place])[0][page.rows]
-        bars, summary = histogram(self._rows.sample(phase).read([place])[0])
+        if start != "0" or sample.dtype.kind != "f":
+            return self._column(feature, sample, values)
+        # Without test rows, most columns hold the same values in both phases.
+        content = (place, sample.dtype, len(sample), hash(sample.tobytes()))
+        if content not in self._first_columns:
+            self._first_columns[content] = self._column(feature, sample, values)
+        return self._first_columns[content]
+
+    def _column(self, feature: Feature, sample: np.ndarray, values: np.ndarray) -> str:
+        bars, summary = histogram(sample)
         tint = f"tint {self._look.tone(feature.origin)}" if feature.origin else ""
         heading = self._macros.heading(
             feature,
@@ -81,7 +92,7 @@ class Tables:
             self._look.tone(feature.origin or feature.stage),
             bars,
         )
-        return "\n".join([tint, heading.strip(), *map(escape, _cells(feature, values))])
+        return "\n".join([tint, heading.strip(), *escaped(_cells(feature, values))])
 
     def _features(self, phase: Phase, node: Stage, side: str) -> list[Feature]:
         if phase not in self._look.phases:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 from ...explain.model import INPUT, Feature, Phase, Stage
 from ...explain.tracing import Run, Trace
@@ -58,13 +59,22 @@ class Reader:
             if (node_id, position) not in self._columns:
                 wanted[node_id].append(position)
         for node_id, positions in wanted.items():
-            frame = self.run.frame(node_id, positions)
-            if frame.dtypes.nunique() == 1:
-                columns = list(frame.to_numpy().T)
-            else:
-                columns = [column.to_numpy() for _, column in frame.items()]
+            columns = self._fetch(node_id, positions)
             self._columns.update(zip(((node_id, at) for at in positions), columns, strict=True))
         return [self._columns[place] for place in places]
+
+    def _fetch(self, node_id: str, positions: list[int]) -> list[np.ndarray]:
+        values = self.run.values(node_id)
+        if type(values) is np.ndarray and values.ndim == 2 and values.dtype.kind == "f":
+            return list(values.T[positions])  # The usual case, which has no use for a frame.
+        return columns_of(self.run.frame(node_id, positions))
+
+
+def columns_of(frame: pd.DataFrame) -> list[np.ndarray]:
+    """Each column in its own type."""
+    if len(set(frame.dtypes)) == 1:
+        return list(frame.to_numpy().T)
+    return [column.to_numpy() for _, column in frame.items()]
 
 
 def is_probability(feature: Feature) -> bool:

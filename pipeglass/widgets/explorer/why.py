@@ -2,7 +2,7 @@
 
 from functools import cache
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,8 @@ from ...explain.engine import matrices
 from ...explain.engine.matrices import Matrix
 from ...explain.engine.running import Run, StageError
 from ...explain.model import INPUT, Phase
-from ..formats import counted, number, one_line
+from ...explain.words import counted
+from ..formats import number, one_line
 from ..markup import macros, notice
 from .editing import Editor
 from .look import Look
@@ -38,8 +39,11 @@ class Why:
     def __init__(self, look: Look, rows: Rows) -> None:
         self._look, self._rows, self._trace = look, rows, look.trace
         self._editor = Editor(look, rows)
-        self._macros = macros("explorer/why.html")
         self._ranked = cache(self._mistakes)
+
+    @property
+    def _macros(self) -> Any:
+        return macros("explorer/why.html")
 
     @property
     def need(self) -> str:

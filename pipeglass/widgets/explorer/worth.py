@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from time import monotonic
+from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
@@ -10,8 +11,7 @@ from markupsafe import Markup
 from ...explain.engine.estimators import explain_error
 from ..formats import aligned, one_line
 from ..markup import macros, notice
-from ..page import Publish, State
-from ..view import Stopped
+from ..page import Publish, State, Stopped
 from .look import Look
 from .scale import Scale
 
@@ -25,14 +25,17 @@ class Worth:
 
     def __init__(self, look: Look) -> None:
         self._look, self._trace = look, look.trace
-        self._macros = macros("explorer/worth.html")
         self.actions = {measure: partial(self._run, measure) for measure in MEASURES}
+
+    @property
+    def _macros(self) -> Any:
+        return macros("explorer/worth.html")
 
     def offer(self, measure: str, reason: str = "") -> Markup:
         """What a measurement does, and its button. `reason` is why the last run gave nothing."""
         if need := self._need(measure):
             return notice(need)
-        return self._macros.offer(measure, reason)
+        return macros("explorer/tabs.html").offer(measure, reason)
 
     def _need(self, measure: str) -> str:
         trace = self._trace

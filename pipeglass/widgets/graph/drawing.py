@@ -24,6 +24,7 @@ class Graph:
         self.parts = {card.id: f"p{index}" for index, card in enumerate(self.layout.cards)}
         self.width, self.height = self.layout.width, self.layout.height
         self._macros = macros("graph.html")
+        self._covers: dict[Card, Markup] = {}
 
     @cached_property
     def picture(self) -> str:
@@ -49,7 +50,9 @@ class Graph:
 
     def cover(self, card: Card) -> Markup:
         """A card drawn over the one that has its id."""
-        return Markup(themed(self._card(card, live=True)))
+        if card not in self._covers:  # Many rows get the same answer.
+            self._covers[card] = Markup(themed(self._card(card, live=True)))
+        return self._covers[card]
 
     def target_path(self, card: Card) -> str:
         """The line from y, which lies under the graph, into a card. It crosses no other card."""

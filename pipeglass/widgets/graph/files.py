@@ -10,7 +10,7 @@ from ..formats import one_line
 from ..theme import LIGHT
 from .card import Card
 from .drawing import Graph
-from .layout import load
+from .engine import load
 
 
 def save(graph: Graph, path: str | PathLike[str]) -> None:

@@ -1,13 +1,9 @@
-"""Where the cards and arrows go, as Graphviz decides."""
+"""Where the cards and arrows go: in a row, or as Graphviz decides if there are branches."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
-
-import graphviz
-import pygraphviz
 
 from .card import Card, Heading
 
@@ -15,6 +11,8 @@ MOST_CARDS = 600
 MOST_ARROWS = 1200
 MOST_BRANCHES = 8
 MARGIN = 14
+_GAP = 30
+_ARROWHEAD = 8
 
 
 class Box(NamedTuple):
@@ -57,7 +55,26 @@ def lay_out(cards: Sequence[Card]) -> Layout:
             f"This graph has {len(cards):,} nodes and {links:,} arrows; at most {MOST_CARDS:,} "
             f"and {MOST_ARROWS:,} are drawn. Show a part of the model, or use pg.trace."
         )
-    graph = load(_skeleton(cards).source)
+    is_chain = all(card.upstream == (before.id,) for before, card in pairwise(cards))
+    return _in_a_row(cards) if is_chain else _by_graphviz(cards)
+
+
+def _in_a_row(cards: Sequence[Card]) -> Layout:
+    height = max(card.height for card in cards)
+    boxes, arrows = {}, []
+    x, level = MARGIN, MARGIN + height // 2
+    for card in cards:
+        box = boxes[card.id] = Box(x, MARGIN, card.width, height)
+        for source in card.upstream:
+            arrows.append(Arrow(source, card.id, f"M{x - _GAP},{level}H{x - _ARROWHEAD}", x, level))
+        x += box.width + _GAP
+    return Layout(cards, boxes, arrows, x - _GAP + MARGIN, height + 2 * MARGIN)
+
+
+def _by_graphviz(cards: Sequence[Card]) -> Layout:
+    from .engine import load
+
+    graph = load(_skeleton(cards))
     graph.layout("dot")
     _, _, width, height = map(float, graph.graph_attr["bb"].split(","))
 
@@ -78,33 +95,31 @@ def lay_out(cards: Sequence[Card]) -> Layout:
     return Layout(cards, boxes, arrows, round(width) + 2 * MARGIN, round(height) + 2 * MARGIN)
 
 
-def load(source: str) -> pygraphviz.AGraph:
-    """A graph, ready to lay out, from its DOT."""
-    _warm_up()
-    return pygraphviz.AGraph(string=source)
-
-
 def _pixels(*inches: str) -> list[int]:
     return [round(float(length) * 72) for length in inches]
 
 
-def _skeleton(cards: Sequence[Card]) -> graphviz.Digraph:
-    """Empty boxes with numbers for names: no text of the user's takes part in the layout."""
+def _skeleton(cards: Sequence[Card]) -> str:
+    """DOT for empty boxes with numbers for names: no text of the user's takes part."""
+    import graphviz
+
     graph = graphviz.Digraph(
-        graph_attr={"rankdir": "LR", "ranksep": "0.42", "nodesep": "0.14", "nslimit": "2"},
+        graph_attr={
+            "rankdir": "LR",
+            "ranksep": f"{_GAP / 72:.2f}",
+            "nodesep": "0.14",
+            "nslimit": "2",
+        },
         node_attr={"shape": "box", "fixedsize": "true", "label": ""},
         edge_attr={"tailport": "e", "headport": "w", "arrowsize": "0.7"},
     )
     numbers = {card.id: str(index) for index, card in enumerate(cards)}
-    sources = [source for card in cards for source in card.upstream]
-    is_chain = len(set(sources)) == len(sources)
-    tallest = max(card.height for card in cards)
     for card in cards:
-        height = tallest if is_chain else card.height
-        graph.node(numbers[card.id], width=f"{card.width / 72:.4f}", height=f"{height / 72:.4f}")
+        width, height = (f"{pixels / 72:.4f}" for pixels in (card.width, card.height))
+        graph.node(numbers[card.id], width=width, height=height)
     for card in cards:
         graph.edges((numbers[source], numbers[card.id]) for source in card.upstream)
-    return graph
+    return str(graph.source)
 
 
 def _fold_branches(cards: Sequence[Card]) -> list[Card]:
@@ -137,16 +152,3 @@ def _fold_branches(cards: Sequence[Card]) -> list[Card]:
         replace(card, upstream=(drawn_source(folds[card.id][0]),)) if card.id in folds else card
         for card in reversed(kept)
     ]
-
-
-@cache
-def _warm_up() -> None:
-    """Graphviz's first layout complains about fonts on descriptor 2, which notebooks show."""
-    saved = os.dup(2)
-    try:
-        with open(os.devnull, "w") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        pygraphviz.AGraph(string="digraph { a [label=a] }").layout("dot")
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
