@@ -54,16 +54,23 @@ def as_dates(column: pd.Series, date_format: str) -> pd.Series:
         return column.dt.to_timestamp()
     if column.dtype.kind == "M":
         return column.dt.tz_localize(None)
-    text = column.astype(object).astype(str).str.strip().reset_index(drop=True)
+    rows, text = _distinct_text(column)
     dates = pd.to_datetime(text, format=date_format, errors="coerce", utc=True)
     day_first = date_format.startswith("%d")
     for other in ("ISO8601", "mixed"):  # For dates that are not written like the rest.
-        unread = text[dates.isna() & text.str.contains(r"\d.+\d\d|\d\d.+\d")]
+        unread = text[dates.isna()]
+        unread = unread[unread.str.contains(r"\d.+\d\d|\d\d.+\d")]
         if len(unread):
             order = day_first and other == "mixed"
             read = pd.to_datetime(unread, format=other, dayfirst=order, errors="coerce", utc=True)
             dates = pd.concat([dates.drop(unread.index), read]).sort_index()
-    return dates.dt.tz_localize(None)
+    return dates.dt.tz_localize(None).iloc[rows]
+
+
+def _distinct_text(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Each row's place among the column's distinct texts, and those: each is then read once."""
+    rows, texts = pd.factorize(column.astype(object).astype(str), use_na_sentinel=False)
+    return rows, pd.Series(texts).str.strip()
 
 
 def as_finite(table: Any) -> np.ndarray:
@@ -79,8 +86,9 @@ def as_numbers(table: Any, decimal: str = ".", unit: str = "") -> np.ndarray:
         if column.dtype.kind == "m":
             column = column.dt.total_seconds()
         elif column.dtype.kind not in "biuf":
-            text = column.astype(object).astype(str)
-            column = _read_numbers(_without_unit(text, unit, name) if unit else text, decimal)
+            rows, text = _distinct_text(column)
+            text = _without_unit(text, unit, name) if unit else text
+            column = _read_numbers(text, decimal).iloc[rows]
         columns.append(column.to_numpy(dtype=float, na_value=np.nan))
     return as_finite(np.column_stack(columns))
 

@@ -85,6 +85,8 @@ class Search(SearchResults):
         The training and test rows of each fold.
     strategy_ : Strategy
         The strategy as it ran, with its beliefs; `problem_` is what it was told.
+    per_row_ : dict
+        `sample_weight` and `groups`, where given. A pickled search keeps only their names.
     unweighted_steps_ : list of str
         The winner's steps that could not use `sample_weight`.
     status_ : {"running", "finished", "stopped"}
@@ -206,7 +208,7 @@ class Search(SearchResults):
         work = self._evaluator
         self.fitted_pipeline_, self._refitted = run.pipeline, run.winner
         self.best_score_, self.interrupted_ = run.winner.score, run.interrupted
-        self._per_row_names = list(work.per_row)
+        self.per_row_ = work.per_row
         self._schema, self._labels, self.n_features_in_ = schema, labels, schema.width
         self.__dict__.pop("feature_names_in_", None)
         if {type(name) for name in schema.names} == {str}:
@@ -221,7 +223,7 @@ class Search(SearchResults):
     def _warn_about(self, run: Run) -> None:
         notes = [f"A better pipeline failed on all the rows. {each}" for each in run.failures]
         ignoring = self.unweighted_steps_ + ["the scorer"] * (not self.scorer_.takes_weights)
-        if ignoring and "sample_weight" in self._evaluator.per_row:
+        if ignoring and "sample_weight" in self.per_row_:
             notes.append(f"sample_weight is ignored by {', '.join(ignoring)}.")
         if run.interrupted:
             notes.append(f"Interrupted: keeping the best of {len(self.history_):,} pipelines.")
@@ -238,8 +240,12 @@ class Search(SearchResults):
                 warnings.warn(f"A watcher failed, and is dropped: {error!r}", stacklevel=2)
 
     def __getstate__(self) -> dict[str, Any]:
-        left_out = ("_observers", "_evaluator", "_running")
-        return {name: each for name, each in super().__getstate__().items() if name not in left_out}
+        state = super().__getstate__()
+        for name in ("_observers", "_evaluator", "_running"):
+            state.pop(name, None)
+        if "per_row_" in state:
+            state["per_row_"] = dict.fromkeys(self.per_row_)
+        return state
 
 
 class SearchClassifier(ClassifierMixin, Search):

@@ -12,10 +12,10 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, indexable
 from sklearn.utils.validation import check_is_fitted
 
+from ..routing import fit_pipeline
 from .checksum import RowChecksum
 from .columns import as_table, check_columns, input_names, prepend, prepend_names
 from .folds import make_folds
-from .routing import fit_pipeline
 
 # These predict their likeliest class, and asking them twice would double the cost.
 _PREDICT_LIKELIEST = {

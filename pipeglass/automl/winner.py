@@ -15,6 +15,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from ..checks import check_data
+from ..routing import taken_by
 from .control.loop import Loop
 from .control.running import loaded, run_alone
 from .control.scoring import Scorer
@@ -27,7 +28,6 @@ from .parameters import SearchParameters
 from .pipelines.assembly import Assembler
 from .pipelines.schema import Schema
 from .pipelines.tables import read_table
-from .routing import taken_by
 from .strategies import Problem, Strategy
 from .trials import Outcome, Trial, trials_table
 
@@ -45,11 +45,11 @@ class SearchResults(SearchParameters):
     best_score_: float
     scoring_label_: str
     scorer_: Scorer
+    per_row_: dict[str, Any]
     _loop: Loop
     _assembler: Assembler
     _evaluator: Evaluator
     _refitted: Trial | None
-    _per_row_names: list[str]
     _schema: Schema
     _labels: dict[str, Any]  # By the text that stands for each, if y had to be written as text.
     _running = False
@@ -138,7 +138,7 @@ class SearchResults(SearchParameters):
 
         check_is_fitted(self)
         comment = f"Score in the search: {self.best_score_:.6g} ({self.scoring_label_})."
-        taken = taken_by(self.fitted_pipeline_, {name: name for name in self._per_row_names})
+        taken = taken_by(self.fitted_pipeline_, {name: name for name in self.per_row_})
         if taken or self._labels:
             target = "y_train.astype(str)" if self._labels else "y_train"
             arguments = "".join(f", {keyword}={name}" for keyword, name in taken.items())

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import get_scorer, get_scorer_names, make_scorer
 
+from ...routing import scores_with_weights
 from ..settings import label_of
 
 _BALANCED = ("balanced_accuracy", "f1", "fbeta", "jaccard", "matthews", "recall")
@@ -47,9 +48,7 @@ class Scorer:
 
     @property
     def takes_weights(self) -> bool:
-        parameters = inspect.signature(self.metric).parameters
-        open_ended = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
-        return open_ended or "sample_weight" in parameters
+        return scores_with_weights(self.function)
 
     @property
     def methods(self) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import gc
 import math
 import os
 import pickle
@@ -73,6 +74,7 @@ def serve(connection: Any, parent: int, idle_seconds: float | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # An interrupt is the parent's to handle.
     warnings.simplefilter("ignore")
     _tie_to(parent)
+    gc.disable()  # Imports make no garbage, and looking for it adds a fifth to their time.
     with contextlib.suppress(EOFError, OSError):
         import sklearn.base  # noqa: F401 (slow, and the parent is busy with the data meanwhile)
 
@@ -84,6 +86,8 @@ def serve(connection: Any, parent: int, idle_seconds: float | None) -> None:
             connection.send(f"{type(error).__name__}: {error}")
             return
         del payload
+        gc.freeze()
+        gc.enable()
         connection.send(READY)
         while connection.poll(idle_seconds):
             connection.send_bytes(cloudpickle.dumps(do_job(pickle.loads(connection.recv_bytes()))))

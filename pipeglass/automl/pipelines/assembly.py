@@ -9,7 +9,7 @@ from typing import Any
 from sklearn.base import clone
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 
-from ..routing import taken_by
+from ...routing import taken_by
 from ..stacker import StackingEstimator
 from .candidates import Candidate, Step
 from .space import MODEL, Operator

@@ -111,7 +111,7 @@ def imputer() -> SimpleImputer:
 
 
 def _has_infinity(column: pd.Series) -> bool:
-    return column.dtype.kind == "f" and bool(np.isinf(column.astype(float)).any())
+    return column.dtype.kind == "f" and bool(np.isinf(column.to_numpy(float, na_value=0)).any())
 
 
 def _kind_of(column: pd.Series) -> Kind:
@@ -143,7 +143,7 @@ def _numbers_in(text: pd.Series, unit: str = "") -> Kind | None:
 
 def _amounts_in(text: pd.Series, whole_column: pd.Series) -> Kind | None:
     """The kind of numbers that carry a unit, if no row of the whole column has another."""
-    units = split_units(text)["unit"].dropna().unique()
+    units = split_units(text.drop_duplicates())["unit"].dropna().unique()
     if len(units) != 1 or units[0] in ("st", "nd", "rd", "th"):
         return None
     kind = _numbers_in(text, units[0])

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from pipeglass import StackingEstimator
-from pipeglass.automl.routing import fit_pipeline
+from pipeglass.routing import fit_pipeline
 
 X = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 3)), columns=["a", "b", "c"])
 WEIGHTS = np.arange(30.0)
