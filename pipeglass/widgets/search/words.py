@@ -6,7 +6,8 @@ from typing import Any
 
 from ...automl.pipelines.candidates import Candidate, Step
 from ...automl.trials import Trial
-from ..formats import counted, number, one_line
+from ...explain.words import counted
+from ..formats import number, one_line
 from .record import FULL, Record
 
 _DECIMALS = ((10, 4), (1000, 2), (1e9, 0))

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from ....explain.model import INPUT, Phase
 from ....explain.tracing import Trace
+from ....explain.words import counted
 from ...explorer.cards import cards_of
 from ...explorer.look import Look
-from ...explorer.page import explorer_page
+from ...explorer.page import page_of
 from ...explorer.rows import Rows
 from ...explorer.scenes import Scene, scenes_of
-from ...formats import counted
 from ...graph.drawing import Graph
 from ...markup import render
 from ...page import Page
@@ -82,7 +82,7 @@ def _walk(
 ) -> Page:
     look = Look(trace)
     graph = _graph(look, title)
-    explorer = explorer_page(trace, graph)
+    explorer = page_of(look, graph)
     walks = {"train": _stops(look, "train"), "predict": _stops(look, "predict")}
     row = Rows(look).page("predict", 0, INPUT).labels[followed]
     presets = {chapter: {"mode": chapter, "step": "0", "row": ""} for chapter in chapters}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ....explain.model import Stage, Step
 from ....explain.tracing import Trace
-from ...formats import counted
+from ....explain.words import counted
 from .experiments import opinions
 
 _MODELS = ("stacker", "member", "model")
