@@ -1,6 +1,7 @@
 """Steps that read untidy columns of a raw table. An exported script carries those it uses."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -56,15 +57,23 @@ def as_dates(column: pd.Series, date_format: str) -> pd.Series:
         return column.dt.tz_localize(None)
     rows, text = _distinct_text(column)
     dates = pd.to_datetime(text, format=date_format, errors="coerce", utc=True)
-    day_first = date_format.startswith("%d")
     for other in ("ISO8601", "mixed"):  # For dates that are not written like the rest.
         unread = text[dates.isna()]
         unread = unread[unread.str.contains(r"\d.+\d\d|\d\d.+\d")]
         if len(unread):
-            order = day_first and other == "mixed"
+            order = other == "mixed" and _day_is_first(unread, date_format)
             read = pd.to_datetime(unread, format=other, dayfirst=order, errors="coerce", utc=True)
             dates = pd.concat([dates.drop(unread.index), read]).sort_index()
+    if column.dtype.kind in "iuf" and dates.isna().all() and column.notna().any():
+        raise ValueError(f"Column {column.name!r} held dates in training, and now holds numbers.")
     return dates.dt.tz_localize(None).iloc[rows]
+
+
+def _day_is_first(text: pd.Series, date_format: str) -> bool:
+    """The order that a number over 12 gives away, or else the one that training had."""
+    pairs = text.str.extract(r"^(\d\d?)[-/.](\d\d?)[-/.]").astype(float)
+    first, second = (pairs > 12).any()
+    return bool(first) if first != second else date_format.startswith("%d")
 
 
 def _distinct_text(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
@@ -170,7 +179,7 @@ class CategoryMatcher(TransformerMixin, BaseEstimator):
     @staticmethod
     def _gist(text: str) -> str:
         """What is left of a category however it is typed, or saved and read again."""
-        text = " ".join(text.casefold().split())
+        text = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
         if number := re.fullmatch(r"\+?(-?)0*(\d+)(?:\.(\d*?)0*)?", text):
             return "{}{}.{}".format(*number.groups(""))
         return "" if text in BLANKS else text

@@ -260,6 +260,8 @@ def test_columns_are_matched_by_name_and_odd_names_are_fine(iris):
     X = iris[0].set_axis(['a"b', "c:{d}", "<b>", "花"], axis=1)
     search = classifier(config_dict=None, template="LGBMClassifier", generations=0).fit(X, iris[1])
     assert np.array_equal(search.predict(X.iloc[:, ::-1]), search.predict(X))
+    retyped = X.rename(columns=lambda name: f" {name.upper()}")
+    assert np.array_equal(search.predict(retyped), search.predict(X))
     with pytest.raises(ValueError, match=r"lacks columns.*花"):
         search.predict(X.iloc[:, :3])
 

@@ -41,6 +41,7 @@ def test_text_is_encoded_and_an_unseen_value_sets_nothing(dtype, unseen):
     ("trained", "arrives"),
     [
         (["New York", "Leeds", None], [" new  york\xa0", "LEEDS ", ""]),
+        (["Köln", "Bonn", "Ulm"], ["Ko\u0308ln", "bonn", "Ulm"]),
         (["a", "A", None], ["a ", " A", "N/A"]),
         (["01", "02", None], [1, 2, np.nan]),
         (["01", "1", "x"], ["01", 1.0, "X"]),
@@ -137,6 +138,13 @@ def test_later_dates_may_be_written_another_way():
     X = pd.DataFrame({"on": ["25/11/2020", "01/02/2020"]})
     new = pd.DataFrame({"on": ["2020-11-01", "3.4.2021", "05/06/2020", None]}, index=[7] * 4)
     assert clean(X, new)["on month"].tolist() == [11, 4, 6, 6.5]
+
+
+def test_later_dates_are_all_read_in_the_order_that_one_gives_away():
+    X = pd.DataFrame({"on": ["2020-11-25", "2020-02-01"]})
+    assert clean(X, pd.DataFrame({"on": ["05/01/2021", "16/01/2021"]}))["on month"].eq(1).all()
+    with pytest.raises(ValueError, match="'on' held dates"):
+        clean(X, pd.DataFrame({"on": [44201, 44212]}))
 
 
 def test_identifiers_are_dropped_and_many_categories_are_capped():

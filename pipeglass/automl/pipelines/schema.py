@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -38,10 +39,21 @@ class Schema:
         return X if self._medians is None or sparse.issparse(X) else self._fill_gaps(X, pipeline)
 
     def _in_order(self, X: pd.DataFrame) -> pd.DataFrame:
+        X = X.rename(columns=self._respelt(X.columns))
         if missing := [name for name in self.names if name not in X.columns]:
             listed = ", ".join(map(repr, missing[:5])) + ", …" * (len(missing) > 5)
             raise ValueError(f"X lacks columns that the search was fitted on: {listed}.")
         return X[self.names].copy()
+
+    def _respelt(self, columns: pd.Index) -> dict[Any, Any]:
+        """The training name of each column that alone differs from it only in case or spaces."""
+        absent = [name for name in self.names if name not in columns]
+        strange = columns.difference(self.names, sort=False) if absent else []
+        alike = defaultdict(list)
+        for name in [*strange, *absent]:
+            alike[str(name).strip().casefold()].append(name)
+        pairs = (names for names in alike.values() if len(names) == 2)
+        return {given: known for given, known in pairs if given in columns and known not in columns}
 
     def _read_text_as_numbers(self, X: pd.DataFrame) -> pd.DataFrame:
         for name, dtype in X.dtypes.items():
