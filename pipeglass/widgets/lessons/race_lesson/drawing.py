@@ -80,7 +80,7 @@ def _shade(axes: Axes, ground: Landscape) -> None:
     _label(axes, "x", ground.x)
     _label(axes, "y", ground.y)
     axes.spines[:].set_visible(True)
-    axes.xaxis.labelpad = axes.yaxis.labelpad = 1
+    axes.xaxis.labelpad, axes.yaxis.labelpad = 3, 6
 
 
 def _label(axes: Axes, side: str, axis: Axis) -> None:
