@@ -54,3 +54,19 @@ def check_classes(y: Any) -> None:
     classes = pd.unique(np.asarray(y).ravel()).tolist()
     if len(classes) < 2:
         raise ValueError(f"y has only one class ({classes[0]!r}); a classifier needs two or more.")
+
+
+def read_weights(sample_weight: Any, rows: int) -> np.ndarray:
+    """One weight for each row, as floats."""
+    weights = np.asarray(sample_weight)
+    if weights.shape not in ((rows,), (rows, 1)):
+        raise ValueError(
+            f"sample_weight must have one value for each of the {rows:,} rows, "
+            f"but its shape is {weights.shape}."
+        )
+    if pd.isna(weights).any():
+        raise ValueError("sample_weight has missing values.")
+    weights = weights.ravel().astype(float)
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise ValueError("sample_weight must be finite, never negative, and not all zero.")
+    return weights

@@ -27,6 +27,7 @@ def ablate(
     groups: Any = None,
     n_jobs: int | None = None,
     progress: Progress = True,
+    sample_weight: Any = None,
 ) -> pd.DataFrame:
     """Cross-validate a pipeline without each stage or branch, and each stacked model alone.
 
@@ -49,6 +50,9 @@ def ablate(
         How many folds to run at once.
     progress : bool or callable
         Whether to print progress when slow, or a function ``progress(done, total)``.
+    sample_weight : array, optional
+        The weights that the model was fitted with, for the scorer and every step that takes them.
+        A pipeglass search lends its own.
 
     Returns
     -------
@@ -56,11 +60,12 @@ def ablate(
         A row per variant, such as "without PCA" or "LinearSVC alone". ``difference`` is the whole
         pipeline's score less the variant's ``score``, and ``low`` to ``high`` is its 95% interval.
         The ``verdict`` is about what was taken out: "helps", "hurts", "no clear effect", or
-        "required", with the ``reason``. ``attrs`` has the whole pipeline's own figures, and
-        names the folds under ``cv``.
+        "required", with the ``reason``. ``attrs`` has the whole pipeline's own figures, names
+        the folds under ``cv``, and says whether the rows were ``weighted``.
     """
     traced = structure_of(model)
-    trials, anatomy = Trials(traced, X, y, scoring, cv, groups, n_jobs), Anatomy(traced)
+    trials = Trials(traced, X, y, scoring, cv, groups, n_jobs, sample_weight)
+    anatomy = Anatomy(traced)
     variants = anatomy.variants()
     runnable = [variant.model for variant in variants if variant.model is not None]
     outcomes = iter(trials.run([anatomy.whole, *runnable], anatomy.stackers, progress))
@@ -69,7 +74,7 @@ def ablate(
     held_out = np.mean([len(test) / len(train) for train, test in trials.folds])
     rows = [
         (
-            variant.stage,
+            variant.stage.id,
             *_judge(whole, absent if variant.model is None else next(outcomes), held_out),
         )
         for variant in variants
@@ -77,11 +82,10 @@ def ablate(
     names = pd.Index([variant.name for variant in variants], name="variant")
     frame = pd.DataFrame(rows, names, _COLUMNS)
     frame.attrs = {
-        "metric": trials.metric,
+        **trials.facts,
         "score": float(whole.scores.mean()),
         "fit_seconds": whole.seconds,
         "folds": len(trials.folds),
-        "cv": trials.cv,
     }
     return frame
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .engine.running import call
-from .experiments.answering import answer, choose_scoring, encoded, final_model, own_scorer
+from .experiments.answering import answer, final_model
+from .experiments.scoring import Judge, choose_scoring, own_scorer
 from .model import INPUT
 from .tracing import Trace
 
@@ -54,12 +54,13 @@ def compare_traces(a: Trace, b: Trace, scoring: Any = None) -> Comparison:
     predictions, scores = {}, {}
     for side, traced in zip(SIDES, (a, b), strict=True):
         run = traced.run()
-        answered, y = answer(traced, run.values(INPUT), is_raw=True), run.target(INPUT)
+        raw, y = run.values(INPUT), run.target(INPUT)
+        answered = answer(traced, raw, is_raw=True)
         predictions[side] = answered.labels()
         if predictions[side].ndim > 1:
             raise ValueError(f"compare takes models of one target, and {side} predicts several.")
         if y is not None:
-            scores[side] = call(scorer, answered, np.arange(count), encoded(traced, y))
+            scores[side] = Judge(traced, scorer, raw, y).scores(raw, True, answered)[0]
     table = pd.DataFrame(predictions | ({} if y is None else {"y": y}))
     table = _other_class(table) if a.task == "classification" else _other_value(table)
     positions = table.index.to_numpy()

@@ -99,6 +99,9 @@ _SENTENCES = {
     "MissingIndicator": "Marks where values are missing.",
     # Encoders and feature builders
     "OneHotEncoder CategoryEncoder": "Gives each category its own column of 0s and 1s.",
+    "CategoryMatcher": (
+        "Writes each category as training did, whatever its spaces, case or leading zeros."
+    ),
     "OrdinalEncoder": "Replaces each category by a number.",
     "TargetEncoder": "Replaces each category by the average of y in its training rows, smoothed.",
     "TableVectorizer": "Turns each column into numbers in a way that suits its type.",

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from .engine import matrices
 from .engine.matrices import Matrix
-from .engine.running import call
-from .experiments.answering import answer, choose_scoring, encoded, final_model, group_columns
+from .experiments.answering import final_model, group_columns
 from .experiments.mixing import batches, compose
 from .experiments.progress import Progress, counting
+from .experiments.scoring import Judge, choose_scoring
 from .model import INPUT
 from .weights import own_weights
 
@@ -64,29 +63,24 @@ class _Shuffler:
             raise ValueError("Importances need y: pass y or y_test to trace() or show().")
         is_test = trace.y_test is not None
         run = trace.sample("predict" if is_test else "train")
-        raw, self._y = run.values(INPUT), encoded(trace, run.target(INPUT))
-        self._trace, self._is_raw = trace, is_raw
+        raw, y = run.values(INPUT), run.target(INPUT)
+        assert y is not None
+        self._is_raw = is_raw
         self._table: Matrix = raw if is_raw else trace.push(raw).input(final)
-        self.metric, self._scorer = choose_scoring(trace, scoring)
-        count = len(self._y)
+        self.metric, scorer = choose_scoring(trace, scoring)
+        self._judge, count = Judge(trace, scorer, raw, y), len(y)
         self.rows = f"{count:,} {'sampled ' * run.sampled}{'test' if is_test else 'training'} rows"
         generator = np.random.default_rng(0)
         self._shuffles = np.array([generator.permutation(count) for _ in range(n_repeats)])
-        self.score = self._scores(matrices.duplicate(self._table), 1)[0]
+        self.score = self._judge.scores(self._table, is_raw)[0]
 
     def falls(self, shuffled: np.ndarray) -> np.ndarray:
         """The fall in score for each repeat, when the columns of this mask move together."""
-        scores = []
-        for shuffles in batches(self._shuffles, self._table, len(self._y)):
-            in_place = np.tile(np.arange(len(self._y)), len(shuffles))
-            donors = np.column_stack([in_place, shuffles.ravel()])
-            scores += self._scores(compose(self._table, shuffled * 1, donors), len(shuffles))
+        scores, count = [], self._shuffles.shape[1]
+        for shuffles in batches(self._shuffles, self._table, count):
+            donors = np.column_stack([np.tile(np.arange(count), len(shuffles)), shuffles.ravel()])
+            scores += self._judge.scores(compose(self._table, shuffled * 1, donors), self._is_raw)
         return self.score - np.array(scores)
-
-    def _scores(self, table: Matrix, copies: int) -> list[float]:
-        answered = answer(self._trace, table, self._is_raw)
-        blocks = np.arange(copies * len(self._y)).reshape(copies, -1)
-        return [float(call(self._scorer, answered, rows, self._y)) for rows in blocks]
 
 
 def _own_weights(trace: "Trace", by: str, groups: np.ndarray) -> dict[str, np.ndarray]:

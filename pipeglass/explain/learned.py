@@ -10,8 +10,7 @@ from scipy import sparse
 
 from .descriptions import describe
 from .engine.columns import shorten
-from .engine.estimators import attribute, classes_of
-from .engine.running import call
+from .engine.estimators import attribute, call, classes_of
 from .model import Stage
 
 if TYPE_CHECKING:

@@ -8,16 +8,19 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .engine import matrices
+from .engine.estimators import call
 from .engine.intake import Intake, open_model, sample_size
 from .engine.lineage import Lineage
 from .engine.matrices import Matrix
 from .engine.plan import Source
-from .engine.running import Engine, Run, call, name_frame
+from .engine.replaying import Replays
+from .engine.running import Engine, Run, name_frame
 from .engine.stages import StageMaker
 from .experiments.progress import Progress
 from .findings import Finding, find
 from .model import Fate, Feature, Phase, Score, Stage, Step
 from .steps import tell
+from .words import counted
 
 
 def trace(
@@ -61,6 +64,11 @@ class Trace:
         The search's scoring.
     encode : callable or None
         Turns y into the codes that `pipeline` was trained on, if the search did so.
+    per_row : dict
+        The ``sample_weight`` and ``groups`` that a pipeglass search was given. A pickled search
+        has None in place of their values.
+    predictor : Predictor or None
+        Gives the final model's answers for any table shaped like its input.
     task : {"classification", "regression", None}
     classes : tuple
         The class labels; empty unless the model is a fitted classifier.
@@ -78,10 +86,11 @@ class Trace:
         self.model, self.X, self.y, self.X_test, self.y_test = model, X, y, X_test, y_test
         self._plan = plan = open_model(model)
         self.pipeline, self.scoring, self.encode = plan.pipeline, plan.scoring, plan.encode
+        self.per_row, self.predictor = plan.per_row, plan.predictor
         self.task, self.classes, self.fitted = plan.task, plan.classes, plan.fitted
         self._data, self._sample_size = Intake(plan, X, y, X_test, y_test), sample_size(plan)
         self._stages: dict[str, Stage] = {}
-        self._engine = Engine(plan, self._stages)
+        self._engine = Engine(plan, self._stages, Replays())
         self._samples: dict[Phase, tuple[int, Run]] = {}
         maker = StageMaker(model, plan, self._stages, self.sample)
         maker.make_all(self._data.column_names(), self._data.notes())
@@ -92,7 +101,7 @@ class Trace:
     def __repr__(self) -> str:
         labels = [stage.label for stage in self.stages]
         shown = labels if len(labels) <= 8 else [*labels[:4], "…", *labels[-3:]]
-        return f"<Trace of {len(labels)} stage{'s' * (len(labels) != 1)}: {', '.join(shown)}>"
+        return f"<Trace of {counted(len(labels), 'stage')}: {', '.join(shown)}>"
 
     def node(self, node: Stage | str) -> Stage:
         """The node with this id or label."""
@@ -119,7 +128,7 @@ class Trace:
             on; where that takes a replay, ``attrs["caveat"]`` of the result says so.
         """
         source, features = self._last if stage is None else self._output_of(stage)
-        self._engine.asked |= phase == "train"
+        self._engine.replays.asked |= phase == "train"
         run = self.sample(phase)
         if run.sampled:
             run = self.run(phase)
@@ -215,7 +224,7 @@ class Trace:
     def run(self, phase: Phase = "predict", rows: ArrayLike | None = None) -> Run:
         """The values of every node for the rows at these positions; by default, all."""
         positions = None if rows is None else np.asarray(rows, dtype=int).reshape(-1)
-        self._engine.asked |= phase == "train" and rows is None
+        self._engine.replays.asked |= phase == "train" and rows is None
         if phase == "train" and rows is not None and not (whole := self.sample(phase)).sampled:
             whole.has(self._plan.end)  # Makes the replays from which these rows are taken.
         return Run(self._engine, self._data.of(phase), positions, phase == "train")
@@ -224,8 +233,8 @@ class Trace:
         """A cached run of all the rows if they are few, else the first 50 and a seeded choice."""
         data, training = self._data.of(phase), phase == "train"
         # A sample that was taken before a replay is taken again after it.
-        replays = len(self._engine.replays) * (self.n_rows(phase) > self._sample_size)
-        version = self._engine.asked + replays if training else 0
+        replays = len(self._engine.replays.tables) * (self.n_rows(phase) > self._sample_size)
+        version = self._engine.replays.asked + replays if training else 0
         if phase not in self._samples or self._samples[phase][0] != version:
             rows = data.sample(self._sample_size) if data else None
             self._samples[phase] = version, Run(self._engine, data, rows, training)
@@ -257,15 +266,11 @@ class Trace:
 
     @cached_property
     def _score(self) -> Score | None:
-        # Imported late, because sklearn.metrics is slow to import.
-        from .engine.scoring import score
-        from .experiments.answering import choose_scoring
-
-        if self.y_test is None or self.final is None:
+        if self.y_test is None or self.final is None or self.task is None:
             return None
-        return score(
-            self._plan, self.sample("predict"), self.final, lambda: choose_scoring(self, None)
-        )
+        from .experiments.scoring import score_test_rows  # sklearn.metrics is slow to import.
+
+        return score_test_rows(self)
 
     @cached_property
     def _lineage(self) -> Lineage:

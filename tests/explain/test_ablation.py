@@ -244,6 +244,14 @@ def test_simplify_keeps_what_helps_and_obeys_its_tolerance():
     assert pg.simplify(BAYES, WINE, GRAPES).score(WINE, GRAPES) > 0.9
 
 
+def test_later_rounds_of_simplify_try_only_the_likeliest_variants():
+    totals = []
+    model = chain(*[MaxAbsScaler() for _ in range(9)], KNN)
+    simple = pg.simplify(model, WINE, GRAPES, cv=2, progress=lambda _, total: totals.append(total))
+    assert [type(step) for _, step in simple.steps] == [MaxAbsScaler, KNeighborsClassifier]
+    assert sorted(set(totals))[-2:] == [2 * (1 + 5), 2 * (1 + 9)]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -22,6 +22,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeRegressor
 
 import pipeglass as pg
+from pipeglass.explain.experiments.mixing import compose
 from pipeglass.explain.why import why
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -208,3 +209,42 @@ def test_a_slow_model_is_asked_about_no_more_rows_than_time_allows(monkeypatch, 
     assert values.attrs["baseline"] + values.sum() == pytest.approx(model.predict(X[:1])[0])
     with pytest.raises(ValueError, match="too slow"):
         why(trace, X[:1], "input", None, False, seconds=0.001)
+
+
+def test_a_scorer_of_the_users_own_gets_the_raw_rows_under_their_labels():
+    def by_label(model, X, y):
+        return np.average(model.predict(X) == y, weights=y.index * len(X.columns))
+
+    trace = traced(StandardScaler(), GaussianNB())
+    expected = pytest.approx(by_label(trace.model, IRIS, pd.Series(SPECIES, IRIS.index)))
+    raw, scaled = (trace.importances(by, by_label) for by in ("input", "column"))
+    assert raw.attrs["score"] == scaled.attrs["score"] == expected
+    assert raw["importance"].to_dict() == pytest.approx(scaled["importance"].to_dict())
+    assert raw.index[0].startswith("petal")
+    assert (
+        pg.compare(trace.model, trace.model, IRIS, SPECIES, scoring=by_label).scores["a"]
+        == expected
+    )
+    assert pg.ablate(trace, IRIS, SPECIES, by_label).attrs["score"] > 0.9
+    with pytest.raises(ValueError, match='by="input"'):
+        trace.importances("stage", lambda model, X, y: model.score(X[:9], y[:9]))
+
+
+def test_mixed_rows_keep_the_type_of_each_column():
+    pool = pd.DataFrame(
+        {
+            "count": [1, 2, 3],
+            "town": pd.Categorical(["b", "a", "b"]),
+            "pay": [0.5, np.nan, 1.5],
+            "thing": pd.Series(["x", "y", "z"], dtype=object),
+            "day": pd.date_range("2024-01-01", periods=3),
+            "rooms": [7, 8, 9],
+            "age": pd.array([1, None, 3], dtype="Int64"),
+        }
+    )
+    groups, donors = np.arange(7) % 3, RANDOM.integers(3, size=(8, 3))
+    expected = {
+        name: pool[name][donors[:, g]].set_axis(range(8))
+        for name, g in zip(pool, groups, strict=True)
+    }
+    pd.testing.assert_frame_equal(compose(pool, groups, donors), pd.DataFrame(expected))

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score
 from sklearn.model_selection import (
@@ -16,6 +17,7 @@ from sklearn.model_selection import (
     cross_val_score,
 )
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
 
 import pipeglass as pg
 
@@ -98,3 +100,42 @@ def test_f1_on_text_labels_works_as_it_did_in_the_search():
     assert pg.trace(search, X, y).importances().attrs["score"] == f1
     assert pg.trace(search, X, y, X, y).score().value == f1
     assert pg.compare(search.fitted_pipeline_, search, X, y).scores["b"] == f1
+
+
+def test_a_pickled_search_asks_for_the_groups_that_it_no_longer_has(grouped):
+    pickled = pickle.loads(pickle.dumps(grouped))
+    with pytest.raises(ValueError, match="groups=groups"):
+        pg.ablate(pickled, X[:100], Y[:100])
+    pickled.fitted_pipeline_ = make_pipeline(pg.StackingEstimator(Ridge()), Ridge()).fit(X, Y)
+    with pytest.raises(ValueError, match="groups=groups"):
+        pg.ablate(pickled, X, Y)
+
+
+def test_groups_reach_a_stacker_in_a_branch():
+    stacker = pg.StackingEstimator(KNeighborsRegressor(1))
+    branched = make_pipeline(make_column_transformer((stacker, [*X])), Ridge())
+    plain = make_pipeline(stacker, Ridge())
+    expected = cross_val_score(
+        plain,
+        X,
+        Y,
+        groups=PATIENTS,
+        cv=GroupKFold(3),
+        params={"stackingestimator__groups": PATIENTS},
+    )
+    facts = pg.ablate(branched, X, Y, groups=PATIENTS, cv=3).attrs
+    assert facts["score"] == pytest.approx(expected.mean())
+
+
+def test_labels_that_reach_the_winner_as_text_are_given_back():
+    y, bayes = pd.cut(X["x0"], 3), {"sklearn.naive_bayes.GaussianNB": {}}
+    search = pg.SearchClassifier(config_dict=bayes, template="Classifier-Classifier", **SETTINGS)
+    trace = pg.trace(search.fit(X, y), X, y, X, y)
+    accuracy = pytest.approx(np.mean(search.predict(X) == y.to_numpy()))
+    assert set(trace.classes) == set(y) == set(trace.final.inputs[0].labels)
+    assert list(trace.table(trace.final).iloc[:, 0]) == list(search.predict(X))
+    assert trace.score().value == trace.importances().attrs["score"] == accuracy
+    assert trace.why(0).attrs["output"] == f"P({search.predict(X)[0]})"
+    assert pg.ablate(search, X, y).attrs["score"] == pytest.approx(search.best_score_)
+    assert set(pg.simplify(search, X, y).predict(X)) == set(y)
+    assert "are not among" not in pg.show(search, X, y, X, y).to_html()

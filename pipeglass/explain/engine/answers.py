@@ -1,13 +1,15 @@
 """The columns that a model gives: its prediction, and its probabilities or decision scores."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .columns import Columns, Which
-from .estimators import attribute, linear_weights, task_of
-from .matrices import Matrix, side_by_side
+from .estimators import attribute, classes_of, linear_weights, task_of
+from .matrices import Matrix, side_by_side, to_array, to_frame
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,33 @@ class Answers:
             return []
         # Two classes share one score, which grows towards the second.
         return [f"score({label})" for label in self.classes[len(self.classes) == 2 :]]
+
+
+class Predictor:
+    """The final model, giving the user's own labels or units. `decode` turns its answers back."""
+
+    def __init__(self, model: Any, decode: Callable[[Any], Any] | None) -> None:
+        self.model, self._decode = model, decode
+        self.classes = classes_of(model)
+        self.has_proba = bool(self.classes) and hasattr(model, "predict_proba")
+        if self.classes and decode:
+            self.classes = tuple(np.asarray(decode(np.asarray(self.classes))).tolist())
+
+    def predict(self, X: Matrix) -> np.ndarray:
+        """A value for each row; for several targets, a column for each."""
+        given = self.model.predict(X)
+        values = to_array(self._decode(given) if self._decode else given)
+        return values[:, 0] if values.shape[1] == 1 else values
+
+    def table(self, X: Matrix) -> pd.DataFrame:
+        """The prediction, then any probabilities."""
+        scores = [self.model.predict_proba(X)] if self.has_proba else []
+        parts = [to_frame(to_array(part)) for part in (self.predict(X), *scores)]
+        return pd.concat(parts, axis=1, ignore_index=True)
+
+    def describe(self, columns: Columns) -> None:
+        answers = Answers(scores="predict_proba" if self.has_proba else None, classes=self.classes)
+        answers.name(self.model, columns, width=columns.width, linear=self._decode is None)
 
 
 def _count_targets(model: Any) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ...checks import check_data, count_rows
+from ..words import counted
 from . import matrices
 from .matrices import Matrix
 from .plan import Expected
@@ -111,7 +112,7 @@ class Dataset:
             first = _as_table(matrices.take_rows(self.X, np.arange(1)))
             if (width := matrices.width(first)) != expected.width:
                 raise ValueError(
-                    f"{self.name} has {width:,} column{'s' * (width != 1)}, "
+                    f"{self.name} has {counted(width, 'column')}, "
                     f"but the model was fitted on {expected.width:,}."
                 )
         elif own != expected.names:

@@ -1,6 +1,7 @@
-"""Questions about any estimator, including those that ignore scikit-learn's conventions."""
+"""Calls to any estimator and questions about it, even if it ignores scikit-learn's conventions."""
 
 import inspect
+import warnings
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,13 @@ from sklearn.base import TransformerMixin, is_classifier, is_regressor
 
 # In these libraries a fitted estimator always has an attribute that ends in an underscore.
 _CONVENTIONAL = ("sklearn.", "imblearn.", "skrub.", "pipeglass.")
+
+
+def call(function: Any, *arguments: Any) -> Any:
+    """Run a user's stage. It gave its warnings when it was fitted, and would repeat them here."""
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")
+        return function(*arguments)
 
 
 def attribute(estimator: Any, name: str) -> Any:
@@ -40,7 +48,7 @@ def classes_of(model: Any) -> tuple[Any, ...]:
 
 
 def task_of(model: Any) -> str | None:
-    """ "classification", "regression", or None for any other model."""
+    """The word "classification" or "regression", or None for any other model."""
     try:
         classifies, regresses = is_classifier(model), is_regressor(model)
     except AttributeError:  # It has no scikit-learn tags.

@@ -1,5 +1,6 @@
 """Takes in a model and its data: opens the one, checks the other against it, sizes the sample."""
 
+from itertools import takewhile
 from numbers import Real
 from typing import Any
 
@@ -11,16 +12,17 @@ from .. import rules  # noqa: F401 (importing the rules registers them)
 from ..model import INPUT, Phase
 from . import matrices
 from .data import Dataset
-from .estimators import attribute
+from .estimators import attribute, call
 from .plan import Expected, Node, Plan, Source
-from .running import call
 from .site import Site
 
 MOST_ROWS, FEWEST_ROWS = 2_000, 100
 MOST_COLUMNS = 2_500_000
 # A sample keeps about this many values, over all its nodes together.
 SAMPLE_CELLS = 6_000_000
-_ROW_COUNTS = ("n_training_rows_", "n_samples_fit_", "n_samples_seen_", "n_samples_", "_n_samples")
+# A scaler that is fitted with weights keeps their sum here.
+_WEIGHED_COUNT = "n_samples_seen_"
+_ROW_COUNTS = ("n_training_rows_", "n_samples_fit_", _WEIGHED_COUNT, "n_samples_", "_n_samples")
 
 
 def open_model(model: Any) -> Plan:
@@ -61,17 +63,22 @@ def sample_size(plan: Plan) -> int:
 
 def _doubt_training_rows(plan: Plan, rows: int) -> str | None:
     """People often pass their test rows as X. Many stages recorded how many rows they saw."""
-    for node in plan.nodes.values():
-        if node.kind == "sampler":
-            break
-        for name in _ROW_COUNTS if node.learns and not node.on_fold else ():
-            seen = attribute(node.estimator, name)
-            if isinstance(seen, Real) and seen != rows and float(seen).is_integer():
-                return (
-                    f"X may not be the training data: it has {rows:,} rows, "
-                    f"and {node.label} counted {float(seen):,.0f} when it was fitted."
-                )
-    return None
+    before_samplers = takewhile(lambda node: node.kind != "sampler", plan.nodes.values())
+    counts = [
+        (node.label, seen, name == _WEIGHED_COUNT)
+        for node in before_samplers
+        if node.learns and not node.on_fold
+        for name in _ROW_COUNTS
+        if not (name == _WEIGHED_COUNT and "sample_weight" in plan.per_row)
+        if isinstance(seen := attribute(node.estimator, name), Real) and float(seen).is_integer()
+    ]
+    if not counts or any(seen == rows for _, seen, _ in counts):
+        return None
+    label, seen, may_be_weights = counts[0]
+    return (
+        f"X may not be the training data: it has {rows:,} rows, and {label} counted "
+        f"{float(seen):,.0f} when it was fitted{', unless those were weights' * may_be_weights}."
+    )
 
 
 def _foreign_labels(plan: Plan, data: Dataset) -> str | None:

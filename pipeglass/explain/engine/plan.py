@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..model import INPUT, Kind
+from .answers import Predictor
 from .columns import Columns
 from .estimators import attribute
 from .matrices import Matrix, take_columns
@@ -77,6 +78,7 @@ class Node:
     `on_fold` marks a copy that was fitted on part of the training rows.
     `widens_by`, if set, is how many columns it always adds, which reveals its input's width.
     `unsteady` marks a stage whose width depends on the rows that it is given.
+    `place` is its position in run order.
     """
 
     label: str
@@ -97,6 +99,13 @@ class Node:
     widens_by: int = 0
     unsteady: bool = False
     id: str = ""
+    place: int = 0
+
+    @property
+    def feeds(self) -> list[str]:
+        """The ids of the nodes that must run before it."""
+        sources = (*self.sources, self.refit.source) if self.refit else self.sources
+        return [source.node for source in sources]
 
     @property
     def rows_from(self) -> str:
@@ -128,6 +137,8 @@ class Plan:
     task: str | None = None
     classes: tuple[Any, ...] = ()
     encode: Callable[[Any], Any] | None = None
+    per_row: dict[str, Any] = field(default_factory=dict)
+    predictor: Predictor | None = None
     nodes: dict[str, Node] = field(default_factory=dict)
     expected: dict[str, Expected] = field(default_factory=dict)
     end: str = INPUT
@@ -145,6 +156,7 @@ class Plan:
         number = self._seen[slug]
         node.id = slug if number == 1 else f"{slug}--{number}"
         node.label += "" if number == 1 else f" #{number}"
+        node.place = len(self.nodes)
         self.nodes[node.id] = node
         return Source(node.id)
 

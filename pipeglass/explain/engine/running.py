@@ -1,9 +1,8 @@
 """Runs rows through a plan, one node at a time and only as far as is asked."""
 
-import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,9 +12,10 @@ from ...checks import count_rows
 from ..model import INPUT, Feature, Stage
 from . import matrices
 from .data import Dataset
-from .estimators import explain_error
+from .estimators import call, explain_error
 from .matrices import Matrix
 from .plan import Node, Plan, Source
+from .replaying import Replays, Table
 
 # The number of rows that a node reads and hands on; None where it is not known.
 Rows = tuple[int | None, int | None]
@@ -25,43 +25,12 @@ class StageError(RuntimeError):
     """Values were asked for at or after a stage that raised."""
 
 
-@dataclass(frozen=True)
-class Table:
-    """A node's output.
-
-    `positions` places its rows among all the rows at that node; None means all, in order.
-    `origins` places a sampler's rows among those it was given, with -1 for synthetic ones.
-    `stale` marks training values that wait for a replay.
-    """
-
-    values: Matrix
-    index: pd.Index
-    y: np.ndarray | None
-    positions: np.ndarray | None
-    caveat: str | None = None
-    stale: bool = False
-    origins: np.ndarray | None = None
-
-
-@dataclass
-class Engine:
-    """What all the runs of a trace share.
-
-    `replays` holds whole training tables by node; None where a replay found no difference.
-    `asked` is set once the user has asked for all of training, whatever refits that takes.
-    """
+class Engine(NamedTuple):
+    """What all the runs of a trace share."""
 
     plan: Plan
     stages: Mapping[str, Stage]
-    replays: dict[str, Table | None] = field(default_factory=dict)
-    asked: bool = False
-
-
-def call(function: Any, *arguments: Any) -> Any:
-    """Run a user's stage. It gave its warnings when it was fitted, and would repeat them here."""
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")
-        return function(*arguments)
+    replays: Replays
 
 
 def _id(node: Stage | str) -> str:
@@ -170,7 +139,7 @@ class Run:
             if self._training and node.on_fold:
                 before = after = None
             elif self._training and node.kind == "sampler":
-                replay = self.has(node.id) and self._engine.replays.get(node.id)
+                replay = self.has(node.id) and self._engine.replays.tables.get(node.id)
                 after = len(replay.index) if replay else None
             elif node.describe is None and self.moves_rows(node.id):
                 after = None if self.sampled else len(self.index(node.id))
@@ -180,7 +149,7 @@ class Run:
     def awaits_replay(self, node: Stage | str) -> bool:
         """Whether asking for all of training would put the node's values right."""
         table = self._table(node)
-        return table.stale and table.y is not None and not self._engine.asked
+        return table.stale and table.y is not None and not self._engine.replays.asked
 
     def compute_alone(self, node: str) -> None:
         """Compute one node and keep no others on the way, to spare memory."""
@@ -199,19 +168,24 @@ class Run:
             return
         if target not in self._nodes:
             raise KeyError(f"There is no node with the id {target!r}.")
-        wanted, pending = {target}, []
-        last_reader: dict[str, str] = {}
-        for node in reversed(self._nodes.values()):
-            if node.id in wanted and node.id not in self._tables and node.id not in self._failures:
-                pending.append(node)
-                for source in (*node.sources, *([node.refit.source] if node.refit else [])):
-                    wanted.add(source.node)
-                    last_reader.setdefault(source.node, node.id)
-        for node in reversed(pending):
+        pending = self._waiting_for(target)
+        last_reader = {feed: node.id for node in pending for feed in node.feeds}
+        for node in pending:
             self._attempt(node)
-            if frugal:
-                for done in [read for read, reader in last_reader.items() if reader == node.id]:
-                    self._tables.pop(done, None)
+            for feed in node.feeds if frugal else ():
+                if last_reader[feed] == node.id:
+                    self._tables.pop(feed, None)
+
+    def _waiting_for(self, target: str) -> list[Node]:
+        """The node and those before it that have not been run, in run order."""
+        found: dict[str, Node] = {}
+        stack = [target]
+        while stack:
+            key = stack.pop()
+            if not (key in found or key in self._tables or key in self._failures):
+                found[key] = self._nodes[key]
+                stack += found[key].feeds
+        return sorted(found.values(), key=lambda node: node.place)
 
     def _attempt(self, node: Node) -> None:
         for source in node.sources:
@@ -234,8 +208,11 @@ class Run:
             )
 
     def _read(self, source: Source) -> Matrix:
-        """A copy, because some stages overwrite their input."""
-        return matrices.duplicate(source.cut(self._tables[source.node].values))
+        return self._tables[source.node].read(source)
+
+    def _train(self, node: Node) -> Table:
+        feed = self._tables[node.rows_from]
+        return self._engine.replays.handed_on(node, feed, self.total_rows, self._apply)
 
     def _apply(self, node: Node) -> Table:
         own = self._tables[node.rows_from]
@@ -251,57 +228,6 @@ class Run:
         index = pd.RangeIndex(count_rows(values)) if places is None else own.index[places]
         return Table(values, index, None, None, marked.caveat)
 
-    def _train(self, node: Node) -> Table:
-        """What a cross-fitting stage or a sampler handed on in training."""
-        assert node.refit is not None
-        feed = self._tables[node.refit.source.node]
-        if node.refit.recall:
-            values = call(node.refit.recall, self._read(node.refit.source), feed.positions)
-            if values is not None:
-                return self._adopt(node, feed, values, feed.caveat)
-        replays = self._engine.replays
-        if node.id not in replays:
-            if feed.y is None:
-                return self._stand_in(node, "Pass y to replay it.")
-            # A known transformer or sampler refits quickly on few rows. A model may not.
-            is_quick = node.refit.certain and node.kind not in ("stacker", "member")
-            if feed.positions is not None or feed.stale or not (is_quick or self._engine.asked):
-                return self._stand_in(node, 'trace.table(phase="train") replays it on all rows.')
-            try:
-                values = call(node.refit.replay, self._read(node.refit.source), feed.y.copy())
-            except Exception as error:
-                return self._stand_in(node, f"A replay raised {explain_error(error)}")
-            caveat = f"A replay on a refitted copy of {node.label}; training may have differed."
-            replays[node.id] = None if values is None else self._adopt(node, feed, values, caveat)
-        whole = replays[node.id]
-        return _rows_of(whole, feed.positions, self.total_rows) if whole else self._apply(node)
-
-    def _stand_in(self, node: Node, remedy: str) -> Table:
-        assert node.refit is not None
-        if not node.refit.certain:
-            doubt = f"Perhaps not what training saw: {node.label} has its own fit_transform."
-        else:
-            did = "changed the rows" if node.kind == "sampler" else "handed on other values"
-            doubt = f"Not what training saw: {node.label} {did} then."
-        if node.refit.meanwhile:
-            feed = self._tables[node.refit.source.node]
-            values = call(node.refit.meanwhile, self._read(node.refit.source), feed.positions)
-            table = self._adopt(node, feed, values, None)
-        else:
-            table = self._apply(node)
-        return replace(table, caveat=f"{doubt} {remedy}", stale=True)
-
-    def _adopt(self, node: Node, feed: Table, result: Any, caveat: str | None) -> Table:
-        if node.kind != "sampler":
-            return replace(feed, values=result, caveat=caveat, origins=None)
-        values, y, origins = result
-        index = feed.index[origins]
-        if (synthetic := origins < 0).any():
-            labels = index.to_flat_index().to_numpy(dtype=object, copy=True)
-            labels[synthetic] = [f"{node.label} {n + 1}" for n in range(synthetic.sum())]
-            index = pd.Index(labels, dtype=object, tupleize_cols=False)
-        return Table(values, index, np.asarray(y), None, caveat, origins=origins)
-
 
 def _new_order(given: Matrix, made: Matrix) -> np.ndarray | None:
     """Where each row of a frame was before, if its labels show that a stage filtered or sorted."""
@@ -312,22 +238,6 @@ def _new_order(given: Matrix, made: Matrix) -> np.ndarray | None:
         return None
     places = given.index.get_indexer(made.index)
     return places if (places >= 0).all() else None
-
-
-def _rows_of(whole: Table, positions: np.ndarray | None, total_rows: int) -> Table:
-    """The part of a replayed table that comes from the rows at these positions."""
-    if positions is None:
-        return whole
-    if whole.origins is not None:
-        # Synthetic rows come from no row in particular, so they are thinned in proportion.
-        synthetic = np.flatnonzero(whole.origins < 0)
-        share = len(synthetic) * len(positions) // total_rows if len(positions) > 1 else 0
-        spread = np.linspace(0, len(synthetic) - 1, min(share, len(synthetic))).astype(int)
-        kept = np.flatnonzero(np.isin(whole.origins, positions))
-        positions = np.concatenate([kept, synthetic[spread]])
-    y = None if whole.y is None else whole.y[positions]
-    values = matrices.take_rows(whole.values, positions)
-    return Table(values, whole.index[positions], y, positions, whole.caveat)
 
 
 def name_frame(frame: pd.DataFrame, features: Sequence[Feature], index: pd.Index) -> pd.DataFrame:

@@ -6,13 +6,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.base import clone
 
-from .answers import Answers
+from .answers import Answers, Predictor
 from .columns import Columns
-from .estimators import classes_of, has_own_fit_transform, is_fitted, needs_y, task_of
-from .matrices import Matrix, are_close, duplicate, side_by_side, to_array, to_frame
+from .estimators import has_own_fit_transform, is_fitted, needs_y, task_of
+from .matrices import Matrix, are_close, duplicate, side_by_side
 from .plan import Node, Plan, Refit, Source
 from .registry import CONTAINERS, RULES
 
@@ -218,27 +217,13 @@ class Site:
 
     def final(self, model: Any, **fields: Any) -> Source:
         """Place the model that gives the answer of the whole."""
-        classes, decode = classes_of(model), self.decode
-        has_proba = bool(classes) and hasattr(model, "predict_proba")
-        if classes and decode:
-            classes = tuple(np.asarray(decode(np.asarray(classes))).tolist())
-        answers = Answers(scores="predict_proba" if has_proba else None, classes=classes)
-        self.plan.task, self.plan.classes = task_of(model), classes
-
-        def apply(X: Matrix) -> pd.DataFrame:
-            scores = [model.predict_proba(X)] if has_proba else []
-            prediction = decode(model.predict(X)) if decode else model.predict(X)
-            parts = [to_frame(to_array(part)) for part in (prediction, *scores)]
-            return pd.concat(parts, axis=1, ignore_index=True)
-
-        def describe(columns: Columns) -> None:
-            answers.name(model, columns, width=columns.width, linear=decode is None)
-
+        self.plan.predictor = predictor = Predictor(model, self.decode)
+        self.plan.task, self.plan.classes = task_of(model), predictor.classes
         known: dict[str, Any] = {
             "kind": "model",
             "role": "final model",
-            "apply": apply,
-            "describe": describe,
+            "apply": predictor.table,
+            "describe": predictor.describe,
         }
         return self.stage(fields.pop("estimator", model), **(known | fields))
 
@@ -247,7 +232,6 @@ class Site:
 
         ``wrap(model)``, if given, returns what answers in the model's place.
         """
-
         first = len(self.plan.nodes)
 
         def answer(X: Matrix, _: Any) -> Matrix:

@@ -9,10 +9,10 @@ import numpy as np
 from ..model import INPUT, Feature, Phase, Stage
 from . import matrices
 from .columns import Columns
-from .estimators import explain_error
+from .estimators import call, explain_error
 from .guessing import guess
 from .plan import Expected, Node, Plan, Source
-from .running import Run, call
+from .running import Run
 
 # The inputs of these kinds are read by a model, which is not the same as being dropped.
 _MODELS = ("stacker", "member", "model")

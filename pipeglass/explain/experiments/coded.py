@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.metaestimators import available_if
 
+from ...routing import fit_pipeline
 from ..engine.plan import Source
 from ..engine.registry import container
 from ..engine.site import Site
@@ -17,9 +18,11 @@ class CodedLabels(ClassifierMixin, BaseEstimator):
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
 
-    def fit(self, X: Any, y: Any) -> "CodedLabels":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "CodedLabels":
         self.classes_, codes = np.unique(y, return_inverse=True)
-        self.estimator_ = clone(self.estimator).fit(X, codes)
+        given = {"sample_weight": sample_weight, "groups": groups}
+        per_row = {name: values for name, values in given.items() if values is not None}
+        self.estimator_ = fit_pipeline(clone(self.estimator), X, codes, per_row)
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -41,7 +41,7 @@ def choose_folds(trace: Trace, X: Any, y: np.ndarray, cv: Any, groups: Any) -> F
     classifies = trace.task == "classification"
     if cv is not None or trace.pipeline is trace.model:
         return _split(FOLDS if cv is None else cv, X, y, groups, classifies)
-    folds = _as_searched(trace.model, X, y, groups, classifies)
+    folds = _as_searched(trace, X, y, groups, classifies)
     if len(folds.pairs) != 1:
         return folds
     # One split shows no spread, and any other might leak, so its held-out rows are divided.
@@ -51,14 +51,17 @@ def choose_folds(trace: Trace, X: Any, y: np.ndarray, cv: Any, groups: Any) -> F
     return Folds(pairs, f"{FOLDS} parts of the search’s held-out rows", groups)
 
 
-def _as_searched(search: Any, X: Any, y: np.ndarray, groups: Any, classifies: bool) -> Folds:
-    cv = attribute(search, "cv")
+def _as_searched(trace: Trace, X: Any, y: np.ndarray, groups: Any, classifies: bool) -> Folds:
+    search, cv = trace.model, attribute(trace.model, "cv")
     own = attribute(search, "cv_") or (cv if isinstance(cv, list | tuple) else None)
-    own_groups = getattr(attribute(search, "_evaluator"), "per_row", {}).get("groups")
-    if own and (groups is None or own is cv) and _has_these_rows(search, own, X, y):
-        folds = _split(own, X, y, own_groups if groups is None else groups, classifies)
+    was_grouped = "groups" in trace.per_row
+    if own and (groups is None or own is cv) and _fit_these_rows(search, own, X, y):
+        groups = trace.per_row.get("groups") if groups is None else groups
+        if groups is None and was_grouped and any(stage.out_of_fold for stage in trace.stages):
+            raise ValueError(_PASS_GROUPS)  # A stacker needs them for its inner folds.
+        folds = _split(own, X, y, groups, classifies)
         return folds._replace(description=f"the search’s own {folds.description}")
-    if groups is None and (own_groups is not None or _asks_for_groups(cv)):
+    if groups is None and (was_grouped or _asks_for_groups(cv)):
         raise ValueError(_PASS_GROUPS)
     if cv is None or (groups is not None and isinstance(cv, _MIXES_GROUPS)):
         cv = FOLDS
@@ -84,10 +87,16 @@ def _asks_for_groups(cv: Any) -> bool:
     )
 
 
-def _has_these_rows(search: Any, folds: Any, X: Any, y: np.ndarray) -> bool:
+def has_searched_rows(search: Any, X: Any, y: np.ndarray) -> bool:
+    """Whether these are the rows that a search of ours keeps, in the same order."""
+    own_X, own_y = search.training_data_
+    is_labelled = is_pandas(own_X) and is_pandas(X)
+    return np.array_equal(own_y, y) and (not is_labelled or X.index.equals(own_X.index))
+
+
+def _fit_these_rows(search: Any, folds: Any, X: Any, y: np.ndarray) -> bool:
     """Whether the folds' positions mean these rows. Of some searches only the count is known."""
-    if (data := attribute(search, "training_data_")) is not None:
-        is_labelled = is_pandas(data[0]) and is_pandas(X)
-        return np.array_equal(data[1], y) and (not is_labelled or X.index.equals(data[0].index))
+    if attribute(search, "training_data_") is not None:
+        return has_searched_rows(search, X, y)
     parts = [np.asarray(part) for fold in folds for part in fold]
     return len(y) == max(len(part) if part.dtype == bool else part.max() + 1 for part in parts)

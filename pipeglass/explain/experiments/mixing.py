@@ -30,11 +30,26 @@ def compose(pool: Matrix, groups: np.ndarray, donors: np.ndarray) -> Matrix:
         return mixed.reshape(len(donors), *pool.shape[1:])
     if matrices.is_polars(pool):
         return type(pool)([c.gather(donors[:, g]) for c, g in zip(pool, groups, strict=True)])
-    if set(pool.dtypes) == {np.dtype(float)}:
-        mixed = compose(pool.to_numpy(), groups, donors)
-        return pd.DataFrame(mixed, columns=pool.columns, copy=False)
-    columns = [pool.iloc[donors[:, g], at].reset_index(drop=True) for at, g in enumerate(groups)]
-    return pd.concat(columns, axis=1).set_axis(pool.columns, axis=1)
+    return _compose_frame(pool, groups, donors)
+
+
+def _compose_frame(pool: pd.DataFrame, groups: np.ndarray, donors: np.ndarray) -> pd.DataFrame:
+    """The columns of each NumPy type move as one array; those of pandas' own types, singly."""
+    places: dict[np.dtype | int, list[int]] = {}
+    for at, dtype in enumerate(pool.dtypes):
+        places.setdefault(dtype if isinstance(dtype, np.dtype) else at, []).append(at)
+    parts = [
+        pool.iloc[donors[:, groups[key]], key].reset_index(drop=True)
+        if isinstance(key, int)
+        else pd.DataFrame(
+            compose(pool.iloc[:, at].to_numpy(), groups[at], donors), dtype=key, copy=False
+        )
+        for key, at in places.items()
+    ]
+    mixed = pd.concat(parts, axis=1)
+    if len(parts) > 1:
+        mixed = mixed.iloc[:, np.argsort(np.concatenate([*places.values()]))]
+    return mixed.set_axis(pool.columns, axis=1)
 
 
 def one_above_other(top: Matrix, bottom: Matrix) -> Matrix:

@@ -1,7 +1,9 @@
 """Cross-validation of many related pipelines, which fits the steps that they share once."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from time import perf_counter
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,17 +11,18 @@ from sklearn import config_context, get_config
 from sklearn.base import clone
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.parallel import Parallel, delayed
-from sklearn.utils.validation import has_fit_parameter
 
 from ...checks import check_classes, check_data
+from ...routing import fit_pipeline, fit_transform, scores_with_weights, taken_by
 from ..engine import matrices
-from ..engine.estimators import explain_error
+from ..engine.estimators import call, explain_error
 from ..engine.matrices import Matrix
-from ..engine.running import call
 from ..tracing import Trace
-from .answering import choose_scoring, encoded, final_model
+from .answering import encoded, final_model
 from .folds import choose_folds
 from .progress import Progress, counting
+from .scoring import choose_scoring, reads_table, truth_for
+from .weighting import choose_weights
 
 
 class Outcome(NamedTuple):
@@ -39,10 +42,20 @@ class Trials:
     folds : list of pairs of row positions
     cv : str
         Those folds, in words.
+    per_row : dict
+        The rows' ``sample_weight`` and ``groups``, if they have any.
     """
 
     def __init__(
-        self, trace: Trace, X: Any, y: Any, scoring: Any, cv: Any, groups: Any, n_jobs: int | None
+        self,
+        trace: Trace,
+        X: Any,
+        y: Any,
+        scoring: Any,
+        cv: Any,
+        groups: Any,
+        n_jobs: int | None,
+        sample_weight: Any,
     ) -> None:
         final_model(trace, "Testing each stage")
         if X is None or y is None:
@@ -55,10 +68,18 @@ class Trials:
         y = np.asarray(y)
         self.X, self.y = X, encoded(trace, y[:, 0] if y.shape[1:] == (1,) else y)
         self.metric, self.scorer = choose_scoring(trace, scoring)
-        self.folds, self.cv, self.groups = choose_folds(trace, X, self.y, cv, groups)
+        weights = choose_weights(trace, X, self.y, sample_weight)
+        self.folds, self.cv, groups = choose_folds(trace, X, self.y, cv, groups)
+        known = {"sample_weight": weights, "groups": groups}
+        self.per_row = {name: values for name, values in known.items() if values is not None}
         if len(self.folds) < 2:
             raise ValueError("cv must give two or more folds: one shows no spread.")
         self._n_jobs = n_jobs
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What the scores mean."""
+        return {"metric": self.metric, "cv": self.cv, "weighted": "sample_weight" in self.per_row}
 
     def run(self, models: Sequence[Any], stackers: list[Any], progress: Progress) -> list[Outcome]:
         """Score each model. The first is the whole pipeline, and its errors are raised."""
@@ -75,11 +96,8 @@ class Trials:
 
     def fit(self, pipeline: Pipeline, y: Any) -> Pipeline:
         """Fit a pipeline on all the rows."""
-        takers = [name for name, step in pipeline.steps if _groups_for(step, self.groups)]
-        resamples = any(hasattr(step, "fit_resample") for _, step in pipeline.steps)
-        routed = {} if resamples else {f"{name}__groups": self.groups for name in takers}
         with config_context(enable_metadata_routing=False):
-            return pipeline.fit(matrices.duplicate(self.X), y, **routed)
+            return _fit(pipeline, matrices.duplicate(self.X), y, self.per_row)
 
     def _fold(
         self, number: int, models: Sequence[Any], stackers: list[Any], advance: Any = None
@@ -88,7 +106,8 @@ class Trials:
         results: list[tuple[float, float, str]] = []
         for model in models:
             try:
-                score, seconds = call(fold.score, model, not results)
+                with config_context(enable_metadata_routing=False):
+                    score, seconds = call(fold.score, model, not results)
                 if np.isnan(score):
                     raise ValueError(f"{self.metric} is undefined on fold {number + 1}.")
                 results.append((score, seconds, ""))
@@ -115,7 +134,7 @@ class _Flow(NamedTuple):
     train: Matrix
     test: Matrix
     y: np.ndarray
-    groups: np.ndarray | None
+    per_row: dict[str, np.ndarray]
     seconds: float
 
 
@@ -125,9 +144,12 @@ class _Fold:
     def __init__(self, trials: Trials, number: int, stackers: list[Any]) -> None:
         train, test = trials.folds[number]
         X_train, X_test = (matrices.take_rows(trials.X, rows) for rows in (train, test))
-        groups = None if trials.groups is None else trials.groups[train]
-        self._start = _Flow((), X_train, X_test, trials.y[train], groups, 0.0)
-        self._scorer, self._y_test = trials.scorer, trials.y[test]
+        per_row = {name: values[train] for name, values in trials.per_row.items()}
+        self._start = _Flow((), X_train, X_test, trials.y[train], per_row, 0.0)
+        self._scorer, self._y_test = trials.scorer, truth_for(trials.scorer, trials.y[test], X_test)
+        self._weights = {}
+        if "sample_weight" in trials.per_row and scores_with_weights(trials.scorer):
+            self._weights["sample_weight"] = trials.per_row["sample_weight"][test]
         # The first fold fits every last model itself, to time it.
         self._stackers = {id(stacker) for stacker in stackers} if number else set()
         self._flows: dict[tuple[int, ...], _Flow] = {(): self._start}
@@ -138,7 +160,7 @@ class _Fold:
         """The model's score, and the seconds that fitting all its steps took."""
         self._keeps, flow = is_whole, self._start
         # A scorer of the user's own may read X, so it gets the whole pipeline and the raw rows.
-        while isinstance(model, Pipeline) and hasattr(self._scorer, "_score_func"):
+        while isinstance(model, Pipeline) and not reads_table(self._scorer):
             for _, step in model.steps[:-1]:
                 flow = self._through(step, flow)
             model = model.steps[-1][1]
@@ -149,9 +171,11 @@ class _Fold:
             fitted, seconds = self._stacked.get(key), np.nan
             if fitted is None:
                 fitted, started = clone(model), perf_counter()
-                fitted.fit(*_training(flow), **_groups_for(fitted, flow.groups))
+                _fit(fitted, *_training(flow))
                 seconds = flow.seconds + perf_counter() - started
-            score = self._scorer(fitted, matrices.duplicate(flow.test), self._y_test)
+            score = self._scorer(
+                fitted, matrices.duplicate(flow.test), self._y_test, **self._weights
+            )
             self._scores[key] = float(score), seconds
         return self._scores[key]
 
@@ -182,14 +206,10 @@ class _Fold:
     def _leaf(self, step: Any, flow: _Flow) -> _Flow:
         fitted, started = clone(step), perf_counter()
         if hasattr(fitted, "fit_resample"):
-            train, y = fitted.fit_resample(*_training(flow))
+            train, y = fitted.fit_resample(*_training(flow)[:2])
             seconds = flow.seconds + perf_counter() - started
-            return flow._replace(train=train, y=y, groups=None, seconds=seconds)
-        groups = _groups_for(fitted, flow.groups)
-        if hasattr(fitted, "fit_transform"):
-            train = fitted.fit_transform(*_training(flow), **groups)
-        else:
-            train = fitted.fit(*_training(flow), **groups).transform(matrices.duplicate(flow.train))
+            return flow._replace(train=train, y=y, per_row={}, seconds=seconds)
+        train = fit_transform(fitted, *_training(flow))
         seconds = flow.seconds + perf_counter() - started
         if id(step) in self._stackers and flow.key in self._flows:
             inner = getattr(fitted, "estimator_", fitted.estimator)
@@ -198,14 +218,19 @@ class _Fold:
         return flow._replace(train=train, test=test, seconds=seconds)
 
 
-def _training(flow: _Flow) -> tuple[Matrix, np.ndarray]:
+def _training(flow: _Flow) -> tuple[Matrix, np.ndarray, dict[str, np.ndarray]]:
     """Copies, because some stages overwrite their input."""
-    return matrices.duplicate(flow.train), flow.y.copy()
+    per_row = {name: values.copy() for name, values in flow.per_row.items()}
+    return matrices.duplicate(flow.train), flow.y.copy(), per_row
 
 
-def _groups_for(step: Any, groups: np.ndarray | None) -> dict[str, Any]:
-    takes = groups is not None and hasattr(step, "fit") and has_fit_parameter(step, "groups")
-    return {"groups": groups} if takes else {}
+def _fit(model: Any, X: Matrix, y: Any, per_row: dict[str, np.ndarray]) -> Any:
+    """Weights and groups stop at a sampler, after which the rows are others."""
+    steps = getattr(model, "steps", [])
+    before = list(takewhile(lambda step: not hasattr(step[1], "fit_resample"), steps))
+    if len(before) == len(steps):
+        return fit_pipeline(model, X, y, per_row)
+    return model.fit(X, y, **taken_by(SimpleNamespace(steps=before), per_row))
 
 
 def _is_plain_union(step: Any) -> bool:

@@ -1,6 +1,6 @@
 """The smaller pipelines against which a pipeline is measured."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,8 +20,13 @@ class Variant:
     """An unfitted model, or None if nothing would be left to give an answer."""
 
     name: str
-    stage: str
+    stage: Stage
     model: Any
+
+    @property
+    def key(self) -> Hashable:
+        """What was done and where. Unlike the name, it mostly outlasts other stages' removal."""
+        return self.name.startswith("without "), self.name.endswith(" branch"), self.stage.path
 
 
 class Anatomy:
@@ -106,7 +111,7 @@ class Anatomy:
             return
         if stage.kind != "member" or (not above and stage in self._models):
             model = surgery.replaced(self._model, stage.path, "passthrough")
-            yield Variant(f"without {stage.label}", stage.id, surgery.tidy(model))
+            yield Variant(f"without {stage.label}", stage, surgery.tidy(model))
 
     def _without_branches(
         self, last: Stage, branches: dict[Path, list[Stage]]
@@ -120,13 +125,13 @@ class Anatomy:
             labels = " → ".join(dict.fromkeys([stages[0].label, last.label]))
             name = labels if self._is_whole_branch(stages, path) else f"the {labels} branch"
             model = surgery.tidy(surgery.replaced(self._model, path, "drop"))
-            yield Variant(f"without {name}", last.id, model)
+            yield Variant(f"without {name}", last, model)
 
     def _without_final(self, final: Stage) -> Variant:
         """The last stacked model before it gives the answer instead."""
         chain = [s for s in self._models if s.kind == "stacker" and not self._branches_above(s)]
         model = self._ending_at(self._model, chain[-1]) if chain else None
-        return Variant(f"without {final.label}", final.id, model)
+        return Variant(f"without {final.label}", final, model)
 
     def _alone(self, stage: Stage) -> Variant:
         """The model with the steps that prepare its input, and with no other model."""
@@ -139,7 +144,7 @@ class Anatomy:
                 hands_on = other.kind == "stacker" and getattr(other.estimator, "passthrough", True)
                 is_dropped = is_branch(self._model, path) and not hands_on
                 model = surgery.replaced(model, path, "drop" if is_dropped else "passthrough")
-        return Variant(f"{stage.label} alone", stage.id, self._ending_at(model, stage))
+        return Variant(f"{stage.label} alone", stage, self._ending_at(model, stage))
 
     def _ending_at(self, model: Any, stage: Stage) -> Any:
         part = part_at(model, stage.path)

@@ -3,7 +3,7 @@
 import logging
 from typing import TYPE_CHECKING
 
-from ..engine.running import call
+from ..engine.estimators import call
 from . import columns, models, unused
 from .evidence import Evidence, Finding
 

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from ..engine import matrices
 from ..model import Feature, Stage
+from ..words import counted
 from .evidence import FEWEST_ROWS, MODELS, Evidence, Finding, Made, Rows, listing
 
 # Drift is a mean that moves by this many deviations, and by so many standard errors that
@@ -98,7 +99,7 @@ def _constant_sentence(rows: Rows, node: Stage, features: list[Feature]) -> str:
         return f"{node.label} gives the same prediction {where}."
     if node.kind == "input":
         return f"{listing(features)} {'is' if len(features) == 1 else 'are'} constant {where}."
-    count = f"{len(features):,} column{'s' * (len(features) > 1)}"
+    count = counted(len(features), "column")
     return f"{node.label} makes {count} constant {where}: {listing(features)}."
 
 

@@ -15,26 +15,25 @@ _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 @rule("sklearn.OneHotEncoder", role="encoder")
 def one_hot(encoder: Any, columns: Columns) -> None:
+    # Each reading of this property goes through every column, so it is read once.
+    infrequent = getattr(encoder, "infrequent_categories_", [None] * len(columns))
     for position, name in enumerate(columns.names):
-        for category in _encoded_categories(encoder, position):
+        for category in _encoded_categories(encoder, position, infrequent[position]):
             columns.add(f"{name}={category}", position)
 
 
-def _encoded_categories(encoder: Any, position: int) -> list[str]:
+def _encoded_categories(encoder: Any, position: int, infrequent: Any) -> list[str]:
     """The categories of one column that get an indicator; the infrequent ones share the last."""
     categories = pd.Index(encoder.categories_[position], dtype=object, tupleize_cols=False)
-    grouped = getattr(encoder, "infrequent_categories_", None)
-    rare = categories.isin(
-        [] if grouped is None or grouped[position] is None else grouped[position]
-    )
+    rare = categories.isin([] if infrequent is None else infrequent)
     dropped = np.zeros(len(categories), dtype=bool)
     if encoder.drop_idx_ is not None and encoder.drop_idx_[position] is not None:
         dropped[encoder.drop_idx_[position]] = True
-    names = [spell(category) for category in categories[~rare & ~dropped]]
+    names = [_spell(category) for category in categories[~rare & ~dropped]]
     return [*names, "infrequent"] if rare.any() and not (rare & dropped).any() else names
 
 
-def spell(category: Any) -> str:
+def _spell(category: Any) -> str:
     """A category as people write it: 4 for 4.0, and "missing" for NaN."""
     if pd.isna(category):
         return "missing"
@@ -54,7 +53,7 @@ def target_encoder(encoder: Any, columns: Columns) -> None:
 def label_binarizer(encoder: Any, columns: Columns) -> None:
     is_binary = getattr(encoder, "y_type_", None) == "binary"
     for label in encoder.classes_[-1:] if is_binary else encoder.classes_:
-        columns.add(f"{columns.names[0]}={spell(label)}")
+        columns.add(f"{columns.names[0]}={_spell(label)}")
 
 
 @rule("sklearn.KBinsDiscretizer", role="binning")

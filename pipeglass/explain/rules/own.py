@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.exceptions import NotFittedError
 
 from ..engine.answers import Answers
@@ -20,7 +21,14 @@ IN_SAMPLE = (
 
 @container("pipeglass.automl.SearchClassifier", "pipeglass.automl.SearchRegressor")
 def search(finder: Any, site: Site) -> Source:
-    return site.unwrap(winner_of(finder), scoring=finder.scoring)
+    winner = winner_of(finder)
+    # Labels that scikit-learn refuses, such as intervals, reach the winner as text.
+    if (classes := classes_of(finder)) != classes_of(winner) and classes:
+        labels = pd.Series(classes, [*map(str, classes)], dtype=object)
+        site = site.recode(lambda y: np.asarray(y).astype(str), lambda y: labels[y].to_numpy())
+    if not site.path:
+        site.plan.per_row = finder.per_row_
+    return site.unwrap(winner, scoring=finder.scoring)
 
 
 def winner_of(finder: Any) -> Any:
@@ -44,21 +52,24 @@ def stacker(wrapper: Any, site: Site) -> Source:
             return None if added is None else wrapper._join(added, X)
 
         fields["refit"] = site.refit_of(wrapper, recall)
-    return site.stacker(wrapper, model, _answers(wrapper, model), **fields)
+    return site.stacker(wrapper, model, _answers(wrapper, model, site), **fields)
 
 
-def _answers(wrapper: Any, model: Any) -> Answers:
+def _answers(wrapper: Any, model: Any, site: Site) -> Answers:
     if hasattr(wrapper, "added_kinds_"):
         has_proba = "probability" in wrapper.added_kinds_
     else:
         can = task_of(model) == "classification" and hasattr(model, "predict_proba")
         has_proba = can and wrapper.output != "class"
     classes = classes_of(wrapper)
+    coded = bool(classes) and wrapper.classes_.dtype.kind not in "biuf"
+    if classes and site.decode and (coded or classes == tuple(range(len(classes)))):
+        classes, coded = tuple(site.decode(wrapper.classes_).tolist()), True
     return Answers(
         prediction=wrapper.output != "proba",
         scores="predict_proba" if has_proba else None,
         classes=classes,
-        coded=bool(classes) and wrapper.classes_.dtype.kind not in "biuf",
+        coded=coded,
     )
 
 
@@ -84,7 +95,8 @@ def date_parts(splitter: Any, columns: Columns) -> None:
 
 
 @rule("pipeglass.automl.as_numbers", role="reads as numbers")
-@rule("pipeglass.automl.as_text", role="reads as text")
+@rule("pipeglass.automl.as_finite", role="reads infinity as a gap")
+@rule("pipeglass.automl.CategoryMatcher", role="matches spellings")
 def cleaning(wrapper: Any, columns: Columns) -> None:
     columns.change()
 

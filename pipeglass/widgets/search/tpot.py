@@ -20,7 +20,7 @@ from ...automl.parsing.syntax import Call, Word
 from ...automl.parsing.syntax import Reader as CallReader
 from ...automl.pipelines.candidates import Candidate, Step, union
 from ...automl.trials import FAILED, OK, TIMEOUT, Proposal, Trial
-from ...explain.engine.scoring import metric_name
+from ...explain.words import metric_name
 from .record import Reader, Record, stand_in
 
 _UNREADABLE = Candidate((Step("(unreadable)"),))
