@@ -1,28 +1,50 @@
 """Time every control of every lesson, from the event to the next frame that shows its result.
 
-Each lesson runs under Voilà in Chromium, so the times include the trip to a real kernel. Every
+The lessons run under Voilà in Chromium, so the times include any trip to a real kernel. Every
 control is used for the first time, with each position of a slider and each entry of a menu.
-Usage: python benchmarks/lessons.py [LESSON ...]; it needs the test dependencies.
+Usage: python benchmarks/lessons.py; it needs the test dependencies.
 """
 
-import shutil
-import sys
-import tempfile
-from pathlib import Path
-
 import pandas as pd
-from playwright.sync_api import Page, sync_playwright
+from browsing import LIMIT_MS, chromium, drive, live_views
+from playwright.sync_api import Locator
 
-sys.path.append(str(Path(__file__).parent.parent / "tests" / "browser"))
-from conftest import PATIENCE_MS, QUIET, serving, write_notebook
+# Each is a cell. The pipeline has 100 stages, and so some 200 steps of training.
+SETUP = """
+import time
+from sklearn.datasets import load_wine
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+import pipeglass as pg
 
-LESSONS = ["stacking", "svm", "pancake", "search_race"]
-LIMIT_MS = 150
+X, y = load_wine(return_X_y=True)
+long = make_pipeline(*(StandardScaler() for _ in range(99)), GaussianNB()).fit(X, y)
+"""
+OPEN = """
+started = time.perf_counter()
+lesson = pg.lessons.{call}
+shown = time.perf_counter()
+display(lesson)
+print(f"| {call} | {{shown - started:.1f}} s | {{time.perf_counter() - started:.1f}} s |")
+"""
+LESSONS = ["stacking()", "svm()", "pancake()", "search_race()"]
+# A button, and the presses that take its lesson to the largest input that it accepts.
+GROWING = {
+    "svm()": ("Add", 70),
+    "pancake()": ("Bake the suggestion", 60),
+    "stacking(long, X, y)": ("Next ›", 100),
+}
+PRESS_AGAIN = """
+  const [name, presses] = argument, times = [];
+  const press = (...names) => visible("button").find((b) => names.includes(b.innerText))?.click();
+  visible(".chapters button")[0].click();
+  await timed(() => press("Reset", "Reset the fruit"));
+  while (times.length < presses) times.push((await timed(() => press(name))).ms);
+  return times;
+"""
 # Uses each control of each chapter, those that an answer uncovers included.
-USE_EVERYTHING = """async (frame) => {
-  const nextFrame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  const visible = (selector) =>
-    [...frame.querySelectorAll(selector)].filter((element) => element.checkVisibility());
+USE_EVERYTHING = """
   const nameOf = (control) => control.ariaLabel || control.innerText || "a tap on the chart";
   const leaves = (control) => control.matches(".chapters *, .onward, .again, [data-go=play]");
 
@@ -45,12 +67,8 @@ USE_EVERYTHING = """async (frame) => {
   }
 
   const times = [];
-  async function time(chapter, control, use) {
-    const start = performance.now();
-    use();
-    do await nextFrame(); while (visible(".waiting").length);
-    times.push({ chapter, control, ms: performance.now() - start });
-  }
+  const time = async (chapter, control, use) =>
+    times.push({ chapter, control, ...(await timed(use)) });
 
   for (const tab of visible(".chapters button")) {
     const chapter = tab.innerText, used = new Set();
@@ -66,37 +84,42 @@ USE_EVERYTHING = """async (frame) => {
     }
   }
   return times;
-}"""
+"""
 
 
-def measure(page: Page, lesson: str) -> pd.DataFrame:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        path = write_notebook(
-            folder / "lesson.ipynb", f"import pipeglass\npipeglass.lessons.{lesson}()"
+def print_controls(frames: dict[str, Locator]) -> None:
+    times = pd.concat(
+        pd.DataFrame(drive(frames[call], USE_EVERYTHING)).assign(lesson=call) for call in LESSONS
+    )
+    print("\n| Lesson | Work | Uses | Median (ms) | Slowest (ms) | Which |")
+    print("|---|---|--:|--:|--:|---|")
+    for (lesson, kernel), uses in times.groupby(["lesson", "kernel"], sort=False):
+        slowest = uses.iloc[uses["ms"].argmax()]
+        print(
+            f"| {lesson} | {'Kernel' if kernel else 'Browser'} | {len(uses)} "
+            f"| {uses['ms'].median():.0f} | {slowest['ms']:.0f} | {slowest['control'][:30]} |"
         )
-        options = ["--no-browser", "--port={port}", "--Voila.ip=127.0.0.1"]
-        with serving(folder, "voila", path, *options) as address:
-            page.goto(address)
-            # The saved copy, which has no kernel, shows until the widget does.
-            frame = page.locator(".jp-OutputArea-child:first-child .frame:visible")
-            return pd.DataFrame(frame.evaluate(USE_EVERYTHING)).assign(lesson=lesson)
+    print(f"\n{(times['ms'] > LIMIT_MS).sum()} of {len(times)} uses took over {LIMIT_MS} ms.")
+
+
+def print_growth(frames: dict[str, Locator]) -> None:
+    print("\n| Lesson | Button | Presses | First ten (ms) | Last ten (ms) |\n|---|---|--:|--:|--:|")
+    for call, (name, presses) in GROWING.items():
+        times = pd.Series(drive(frames[call], PRESS_AGAIN, [name, presses]))
+        first, last = times.head(10).median(), times.tail(10).median()
+        print(f"| {call} | {name} | {presses} | {first:.0f} | {last:.0f} |")
 
 
 def main() -> None:
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = browser.new_page(viewport={"width": 1000, "height": 800})
-        page.set_default_timeout(PATIENCE_MS)
-        page.route(lambda url: "//127.0.0.1:" not in url, lambda route: route.abort())
-        times = pd.concat([measure(page, lesson) for lesson in sys.argv[1:] or LESSONS])
-    chapters = times.groupby(["lesson", "chapter"], sort=False)
-    table = chapters["ms"].agg(["count", "median", "max"]).round().astype(int)
-    table["slowest"] = chapters.apply(lambda rows: rows["control"].iloc[rows["ms"].argmax()][:40])
-    print(
-        table.rename(columns={"count": "uses", "median": "median ms", "max": "max ms"}).to_string()
-    )
-    print(f"{(times['ms'] > LIMIT_MS).sum()} of {len(times)} uses took more than {LIMIT_MS} ms.")
+    calls = list(dict.fromkeys([*LESSONS, *GROWING]))
+    cells = [OPEN.format(call=call) for call in calls]
+    with chromium() as page, live_views(page, SETUP, *cells) as views:
+        frames = {call: views.nth(position) for position, call in enumerate(calls)}
+        frames[calls[-1]].wait_for()
+        print("| Lesson | First screen | The whole cell |\n|---|--:|--:|")
+        print(*page.locator(".jp-OutputArea pre").all_inner_texts(), sep="", end="")
+        print_controls(frames)
+        print_growth(frames)
 
 
 if __name__ == "__main__":
