@@ -56,17 +56,22 @@ def check_classes(y: Any) -> None:
         raise ValueError(f"y has only one class ({classes[0]!r}); a classifier needs two or more.")
 
 
+def read_per_row(name: str, given: Any, rows: int) -> np.ndarray:
+    """An argument that has one value for each row, as a flat array."""
+    values = np.asarray(given)
+    if values.shape not in ((rows,), (rows, 1)):
+        raise ValueError(
+            f"{name} must have one value for each of the {rows:,} rows, "
+            f"but its shape is {values.shape}."
+        )
+    if pd.isna(values).any():
+        raise ValueError(f"{name} has missing values.")
+    return values.ravel()
+
+
 def read_weights(sample_weight: Any, rows: int) -> np.ndarray:
     """One weight for each row, as floats."""
-    weights = np.asarray(sample_weight)
-    if weights.shape not in ((rows,), (rows, 1)):
-        raise ValueError(
-            f"sample_weight must have one value for each of the {rows:,} rows, "
-            f"but its shape is {weights.shape}."
-        )
-    if pd.isna(weights).any():
-        raise ValueError("sample_weight has missing values.")
-    weights = weights.ravel().astype(float)
+    weights = read_per_row("sample_weight", sample_weight, rows).astype(float)
     if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
         raise ValueError("sample_weight must be finite, never negative, and not all zero.")
     return weights

@@ -77,8 +77,12 @@ class Search(SearchResults):
         Its cross-validated score. Being the best of many, this is optimistic.
     scoring_label_ : str
         What that score is: its metric, sign and split.
+    scorer_ : callable
+        The metric, as a function ``(model, X, y)`` with a `name`.
     trials_ : DataFrame
         A row for each candidate tried.
+    finalists_ : DataFrame
+        The best few, scored again on fresh folds; empty if there was no playoff.
     history_ : list of Trial
         The same trials as objects; `best_trial_` is the winner's.
     cv_ : list of (ndarray, ndarray)
@@ -178,6 +182,7 @@ class Search(SearchResults):
         self.cv_ = work.folds
         self.scoring_label_ = work.scorer.label(len(work.folds))
         budget = Budget(problem.n_trials, self.early_stop, first, self._trial_seconds)
+        budget.spare_rounds = len(work.spare_folds) // len(work.folds)
         loop.retry_timeouts(budget)
         return budget
 

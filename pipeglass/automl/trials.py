@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import statistics
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ import pandas as pd
 from .pipelines.candidates import Candidate
 
 OK, PRUNED, FAILED, TIMEOUT = "ok", "pruned", "failed", "timeout"
+# What each further operator must add to the score, in standard errors of the top score.
+PRICE_OF_A_STEP = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -130,6 +133,17 @@ class Trial:
     def scored(self) -> bool:
         """Whether it has a score, measured or estimated."""
         return self.status in (OK, PRUNED)
+
+    @property
+    def standard_error(self) -> float:
+        """That of its score, going by how its folds differ; 0 with fewer than two."""
+        count = len(self.fold_scores)
+        return statistics.stdev(self.fold_scores) / math.sqrt(count) if count > 1 else 0.0
+
+    @property
+    def seconds_per_fold(self) -> float:
+        """What a whole fold costs. `fit_seconds` omits predicting, and `seconds` cached work."""
+        return max(self.fit_seconds, self.seconds / max(len(self.fold_scores), 1)) / self.fraction
 
 
 _COLUMNS = {

@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from ..checks import check_data
 from ..routing import taken_by
 from .control.loop import Loop
+from .control.playoff import finalists_table
 from .control.running import loaded, run_alone
 from .control.scoring import Scorer
 from .execution.evaluation import Evaluator
@@ -55,10 +56,6 @@ class SearchResults(SearchParameters):
     _running = False
 
     @property
-    def _scorer(self) -> Scorer:
-        return self.scorer_
-
-    @property
     def status_(self) -> str:
         return "running" if self._running else "finished" if self._refitted else "stopped"
 
@@ -69,6 +66,10 @@ class SearchResults(SearchParameters):
     @property
     def trials_(self) -> pd.DataFrame:
         return trials_table(self.history_)
+
+    @property
+    def finalists_(self) -> pd.DataFrame:
+        return finalists_table(self._loop.history)
 
     @property
     def best_trial_(self) -> Trial | None:

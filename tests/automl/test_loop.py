@@ -1,6 +1,7 @@
 """The loop, the race and the choice of winner, on made-up scores."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,7 +16,8 @@ from pipeglass.automl.pipelines.candidates import Candidate, Step
 from pipeglass.automl.pipelines.space import Space
 from pipeglass.automl.settings import Choice, Float
 from pipeglass.automl.strategies import Problem, make_strategy
-from pipeglass.automl.trials import Outcome, Proposal
+from pipeglass.automl.strategies.genetic import select
+from pipeglass.automl.trials import Outcome, Proposal, Trial
 
 PLANE = Space.of_settings({"x": Float(-1, 1), "y": Float(-1, 1)})
 
@@ -104,6 +106,27 @@ def test_a_slow_predictor_is_given_up_before_the_full_fold():
 
     assert not is_too_slow(job, readings(0.4, 0.4), whole, spent=1)  # 1 + 1.6 + 4 seconds
     assert is_too_slow(job, readings(0.1, 0.4), whole, spent=1)  # 1 + 1.6 + 16 seconds
+
+
+def test_a_starting_pipeline_yields_only_to_a_clear_gain():
+    start = Candidate((Step("start"),))
+    history = History(Problem(replace(PLANE, starts=(start,)), 0, n_folds=3))
+    winners = []
+    for name, lift in {"start": 0, "a little": 0.015, "a lot": 0.025}.items():  # Noise is 0.058.
+        proposal = Proposal(Candidate((Step(name),)), race=False)
+        history.settle(proposal, Outcome((0.7 + lift, 0.8 + lift, 0.9 + lift)), 0.0)
+        winners.append(str(history.winner.candidate))
+    assert winners == ["start", "start", "a lot"]
+
+
+def test_parents_rank_by_score_for_their_size_and_idle_steps_die_out():
+    def trial(names, lift):
+        folds = 0.7 + lift, 0.8 + lift, 0.9 + lift
+        proposal = Proposal(Candidate(tuple(map(Step, names))))
+        return Trial(0, proposal, score=0.8 + lift, fold_scores=folds)
+
+    trials = [trial("abm", 0.01), trial("cm", 0), trial("m", 0), trial("dm", 0.05)]
+    assert [str(each.candidate) for each in select(trials, 10)] == ["d → m", "m", "a → b → m"]
 
 
 def test_the_simpler_pipeline_wins_within_noise_and_partial_scores_do_not_count():

@@ -22,6 +22,7 @@ def breed(template, count=600):
     for _ in range(count):
         mother, father = (family[i] for i in rng.integers(len(family), size=2))
         family += [breeder.mutate(mother)[0], breeder.cross(mother, father)]
+        family += [breeder.stack(mother, father)] * space.free
     return space, family
 
 
@@ -37,6 +38,16 @@ def test_children_are_valid_and_take_every_kind_of_shape():
     inner = {space.operators[step.name].kind for child in family for step in child.leaves[:-1]}
     assert inner == {"scaler", "selector", "builder", "model"}
     assert any(step.branches for child in family for step in child.steps)
+
+
+def test_stacking_runs_both_parents_under_a_linear_model():
+    space = make_space(None, None, NUMBERS, needs=("predict",), weighted=False)
+    mother, father = (
+        Candidate((Step("StandardScaler"), space.operators[name].default()))
+        for name in ("SVR", "MLPRegressor")
+    )
+    child = Breeder(space, np.random.default_rng(0)).stack(mother, father)
+    assert [step.name for step in child.steps] == ["StandardScaler", "SVR", "MLPRegressor", "Ridge"]
 
 
 def test_children_keep_to_a_template():

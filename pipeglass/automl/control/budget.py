@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 
 from ..execution.jobs import Job
-from ..trials import Proposal, Trial
+from ..trials import TIMEOUT, Proposal, Trial
 from .history import History
 
 # With this many failures and no success, the cause lies in the data or the set-up.
@@ -16,6 +16,10 @@ HOPELESS_FAILURES = 60
 LEADING_SHARE, TRAILING_SHARE = 0.4, 0.15
 # However short the time limit, the first candidates and the refit each get this long.
 LEAST_SECONDS = 1.0
+# Among fewer trials, luck has too few chances for a playoff to repay its time.
+PLAYOFF_TRIALS = 100
+# The playoff is left time for this many of the winner's folds, or this share of the limit if less.
+PLAYOFF_FOLDS, PLAYOFF_SHARE = 300, 0.15
 
 
 @dataclass
@@ -34,6 +38,8 @@ class Budget:
         When the winner must have been refitted.
     last_chance : float
         When to give up if no candidate has succeeded.
+    spare_rounds : int
+        How many more times the rows have been dealt into folds, for a playoff.
     """
 
     n_trials: int | None = None
@@ -42,6 +48,7 @@ class Budget:
     trial_seconds: float = math.inf
     deadline: float = math.inf
     last_chance: float = math.inf
+    spare_rounds: int = 0
 
     def allows_trial(self, history: History, under_way: int) -> bool:
         full = self.n_trials is not None and len(history.trials) + under_way >= self.n_trials
@@ -57,7 +64,17 @@ class Budget:
         return done >= (last_gain + 1 + self.early_stop) * size
 
     def seconds_left(self, history: History) -> float:
-        """The time left for trials, with enough kept back to refit the winner."""
+        """The time left for trials, with enough kept back for the playoff and the refit."""
+        left, total = self.seconds_to_refit(history), history.problem.seconds
+        if total is None or history.winner is None or not self.playoff_rounds(history):
+            return left
+        return left - min(PLAYOFF_SHARE * total, PLAYOFF_FOLDS * history.winner.seconds_per_fold)
+
+    def playoff_rounds(self, history: History) -> int:
+        return self.spare_rounds if len(history.trials) >= PLAYOFF_TRIALS else 0
+
+    def seconds_to_refit(self, history: History) -> float:
+        """The time until the winner's refit must begin."""
         if history.winner is None:
             return self.last_chance - time.monotonic()
         reserve = min(refit_seconds(history.winner), (history.problem.seconds or math.inf) / 2)
@@ -69,7 +86,9 @@ class Budget:
             return Job(proposal, history.race, self.trial_seconds)
         if history.top is None:
             # Should the first candidate hang, there must be time left for a second.
-            seconds = min(self.trial_seconds, max(0.6 * left, LEAST_SECONDS))
+            # Should they all be slow, as on a large table, each gets longer than the last.
+            slow = sum(trial.status == TIMEOUT for trial in history.trials[self.first :])
+            seconds = min(self.trial_seconds, max(0.6 * left, LEAST_SECONDS * 2 ** min(slow, 2)))
             return Job(proposal, history.race, seconds, seconds)
         # Were it to win, its own refit would have to fit in the time too.
         folds = len(proposal.folds or range(history.problem.n_folds))

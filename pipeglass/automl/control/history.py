@@ -7,14 +7,12 @@ from collections import Counter
 from dataclasses import replace
 from statistics import fmean
 
-import numpy as np
-
 from ..strategies import Problem
-from ..trials import FAILED, OK, PRUNED, Outcome, Proposal, Trial
+from ..trials import FAILED, OK, PRICE_OF_A_STEP, PRUNED, Outcome, Proposal, Trial
 from .racing import Race, sample_sizes
 
-# What each further operator must add to the score, in standard errors of the top score.
-PRICE_OF_A_STEP = 1 / 3
+# What a pipeline must add to displace a starting one, which was not picked from among hundreds.
+PRICE_OF_SEARCHING = 1 / 3
 
 
 class History:
@@ -29,6 +27,10 @@ class History:
         The highest score, and the trial to prefer once simplicity is counted.
     floor : float
         The score of the winner of an earlier fit, which a warm start must not fall below.
+    noise : float
+        The standard error of the top score.
+    playoff : dict
+        The finalists' scores on fresh folds, by trial number. A further trial voids them.
     """
 
     def __init__(self, problem: Problem) -> None:
@@ -40,7 +42,9 @@ class History:
         self.top: Trial | None = None
         self.winner: Trial | None = None
         self.floor = -math.inf
-        self._noise = 0.0
+        self._starts = frozenset(problem.space.starts)
+        self.noise = 0.0
+        self.playoff: dict[int, tuple[float, ...]] = {}
 
     def settle(self, proposal: Proposal, outcome: Outcome, elapsed: float) -> Trial:
         """Record an outcome as the next trial."""
@@ -74,15 +78,34 @@ class History:
         self.trials.append(trial)
         self.by_key[trial.proposal.key] = trial
         self.unsettled.pop(trial.proposal.key, None)
+        if self.playoff:
+            self.record_playoff({})
         if trial.status != OK:
             return
         if trial.proposal.raced:
             self.race = self.race.joined_by(trial.sample_scores + trial.fold_scores)
         if self.top is None or (_extent(trial), trial.score) > (_extent(self.top), self.top.score):
-            self.top, self._noise = trial, _standard_error(trial.fold_scores)
+            self.top, self.noise = trial, trial.standard_error
             self.winner = self.ranking()[0]
         elif self.winner is not None:
             self.winner = max(self.winner, trial, key=self._merit)
+
+    def record_playoff(self, scores: dict[int, tuple[float, ...]]) -> None:
+        self.playoff = scores
+        self.winner = self.ranking()[0]
+
+    def is_start(self, trial: Trial) -> bool:
+        return trial.candidate in self._starts
+
+    def worth(self, trial: Trial) -> float:
+        """The mean of all its folds, less what it must pay for its size and for being sought."""
+        fresh = self.playoff.get(trial.number, ())
+        score, price = trial.score, PRICE_OF_A_STEP
+        if fresh:  # More folds leave less doubt for simplicity to settle.
+            score = fmean(trial.fold_scores + fresh)
+            price /= math.sqrt(1 + len(fresh) / len(trial.fold_scores))
+        sought = 0.0 if self.is_start(trial) else PRICE_OF_SEARCHING
+        return score - self.noise * (price * trial.candidate.size + sought)
 
     def ranking(self) -> list[Trial]:
         """The trials with a score, the most deserving first."""
@@ -94,10 +117,9 @@ class History:
         return f"The commonest cause ({count} of {len(self.trials)}): {cause}"
 
     def _merit(self, trial: Trial) -> tuple:
-        """The score less a price per operator: within noise, the simpler pipeline is better."""
-        size = trial.candidate.size
-        value = trial.score - PRICE_OF_A_STEP * self._noise * size
-        return trial.status == OK, _extent(trial), trial.score >= self.floor, value, -size
+        standing = trial.status == OK, _extent(trial), trial.score >= self.floor
+        lasted = len(self.playoff.get(trial.number, ()))
+        return standing, lasted, self.worth(trial), -trial.candidate.size
 
     def _judge(self, proposal: Proposal, outcome: Outcome) -> tuple[Outcome, float]:
         """Cut the outcome off where the race, as it now stands, would have; and score it."""
@@ -112,10 +134,6 @@ class History:
         if outcome.status != OK:
             return outcome, -math.inf
         return outcome, fmean(outcome.scores[len(self.race.samples) if proposal.raced else 0 :])
-
-
-def _standard_error(scores: tuple[float, ...]) -> float:
-    return float(np.std(scores, ddof=1)) / math.sqrt(len(scores)) if len(scores) > 1 else 0.0
 
 
 def _extent(trial: Trial) -> tuple[int, int]:

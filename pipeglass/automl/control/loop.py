@@ -115,7 +115,8 @@ class Loop:
         in_time = True
         for key, outcome in pool.collect():
             self._running.discard(key)
-            late = budget.seconds_left(self.history) < LAST_MOMENT and self.history.top
+            moment = min(LAST_MOMENT, (self.problem.seconds or 0) / 40)
+            late = budget.seconds_left(self.history) < moment and self.history.top
             if outcome.status == TIMEOUT and late:
                 in_time = False
                 continue

@@ -13,12 +13,13 @@ import cloudpickle
 from sklearn.pipeline import Pipeline
 
 from ..execution.evaluation import Evaluator
-from ..execution.jobs import Refit
+from ..execution.jobs import Refit, run_all
 from ..execution.shipping import by_value_if_need_be, definitions, unpack
 from ..execution.workers import GRACE_SECONDS
 from ..trials import TIMEOUT, Outcome, Trial
 from .budget import LEAST_SECONDS, Budget, refit_seconds
 from .loop import Loop
+from .playoff import play_off
 
 MAX_REFITS = 5
 
@@ -69,8 +70,10 @@ class Run:
         # limit is too short to start another, a winner is made safe before the last stretch.
         safe = min(end, self._cut_off - 1.3 * self.pool.startup_seconds - 2 * GRACE_SECONDS)
         self.search(replace(budget, deadline=safe))
+        if budget.playoff_rounds(history) and history.winner:
+            play_off(history, self.pool, replace(budget, deadline=safe))
         self._refit_best()
-        if safe < end and self.pool.has_room():
+        if safe < end and not history.playoff and self.pool.has_room():
             self.search(budget)
             if self.pool.has_room() and (winner := history.winner) not in (None, self.winner):
                 self._refit(winner, self._cut_off - time.monotonic() - 2 * GRACE_SECONDS)
@@ -132,7 +135,4 @@ def loaded(pool: Any, evaluator: Evaluator) -> Iterator[None]:
 def run_alone(pool: Any, job: Any) -> Any:
     """Do one job on an idle pool, and wait for its answer."""
     pool.wait_until_ready()
-    pool.submit("alone", job)
-    while not (ended := pool.collect()):
-        pass
-    return ended[0][1]
+    return run_all(pool, [("alone", job)])["alone"]

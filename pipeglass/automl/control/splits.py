@@ -27,6 +27,8 @@ INNER_FOLDS = 3
 HOLDOUT_ROWS = 50_000
 # Balancing the classes takes a step per group, and among this many, chance balances them.
 MAX_STRATIFIED_GROUPS = 2000
+# The fewer the rows, the more a score owes to how they were dealt: (rows below, further deals).
+SPARE_ROUNDS = (2000, 3), (5000, 2), (10_000, 1)
 
 
 def make_splits(
@@ -48,6 +50,17 @@ def make_splits(
     if not folds:
         raise ValueError("cv gave no usable folds. If it is a generator, pass a list instead.")
     return folds
+
+
+def spare_splits(
+    cv: Any, X: Any, y: np.ndarray, per_row: Mapping[str, Any], *, classifies: bool, seed: int
+) -> list[Folds]:
+    """The default folds, dealt anew a few times. Only their owner knows how to redeal others."""
+    if cv is not None or "groups" in per_row:
+        return []
+    rounds = next((count for rows, count in SPARE_ROUNDS if len(y) < rows), 0)
+    seeds = np.random.default_rng(seed).integers(2**31, size=rounds).tolist()
+    return [make_splits(cv, X, y, per_row, classifies=classifies, seed=each) for each in seeds]
 
 
 def runs_forward(folds: Folds) -> bool:

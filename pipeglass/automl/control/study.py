@@ -15,7 +15,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
-from ...checks import check_classes, check_data
+from ...checks import check_classes, check_data, read_per_row, read_weights
 from ..execution.evaluation import Evaluator, describe
 from ..pipelines.assembly import Assembler
 from ..pipelines.catalogue import Profile
@@ -23,7 +23,7 @@ from ..pipelines.space import Space
 from ..pipelines.spaces import make_space
 from ..pipelines.tables import cleaning_steps, count_columns, read_table
 from .scoring import Scorer, read_scoring
-from .splits import Folds, inner_cv, make_splits, runs_forward
+from .splits import Folds, inner_cv, make_splits, runs_forward, spare_splits
 
 # Class weights are searched once the largest class is this many times the smallest.
 IMBALANCE = 1.3
@@ -75,6 +75,7 @@ def plan_study(
     per_row = _read_per_row(len(y), sample_weight, groups)
     scorer = read_scoring(search.scoring, np.unique(y) if classifies else None)
     folds = make_splits(search.cv, X, y, per_row, classifies=classifies, seed=seed)
+    spare = spare_splits(search.cv, X, y, per_row, classifies=classifies, seed=seed)
     _try_scorer(scorer, y, folds, classifies)
     cleaning = cleaning_steps(X)
     profile = _profile(y, folds, count_columns(X, cleaning), scorer, classifies)
@@ -87,7 +88,7 @@ def plan_study(
         weighted="sample_weight" in per_row,
     )
     inner = inner_cv(search.cv, folds, per_row, classifies=classifies, seed=seed)
-    assembler = Assembler(space.operators, seed, cleaning, inner)
+    assembler = Assembler(space.operators, seed, cleaning, inner, named=isinstance(X, pd.DataFrame))
     evaluator = Evaluator(
         X,
         y,
@@ -96,6 +97,7 @@ def plan_study(
         scorer,
         assembler,
         classifies,
+        spare_folds=[fold for deal in spare if len(deal) == len(folds) for fold in deal],
         # The user's own operators and scorers may look columns up by name.
         as_arrays=not (isinstance(search.config_dict, Mapping) or scorer.reads_table),
         in_order=runs_forward(folds),
@@ -137,21 +139,11 @@ def _read_numbers(values: np.ndarray) -> np.ndarray:
 
 
 def _read_per_row(rows: int, sample_weight: Any, groups: Any) -> dict[str, np.ndarray]:
-    given = {"sample_weight": sample_weight, "groups": groups}
-    per_row = {name: np.asarray(values) for name, values in given.items() if values is not None}
-    for name, values in per_row.items():
-        if values.shape not in ((rows,), (rows, 1)):
-            raise ValueError(
-                f"{name} must have one value for each of the {rows:,} rows, "
-                f"but its shape is {values.shape}."
-            )
-        if pd.isna(values).any():
-            raise ValueError(f"{name} has missing values.")
-        per_row[name] = values.ravel()
+    per_row = {}
     if sample_weight is not None:
-        weights = per_row["sample_weight"] = per_row["sample_weight"].astype(float)
-        if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
-            raise ValueError("sample_weight must be finite, never negative, and not all zero.")
+        per_row["sample_weight"] = read_weights(sample_weight, rows)
+    if groups is not None:
+        per_row["groups"] = read_per_row("groups", groups, rows)
     return per_row
 
 

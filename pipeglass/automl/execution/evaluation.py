@@ -15,11 +15,11 @@ from scipy import sparse
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 
+from ...routing import fit_pipeline, fit_transform, taken_by
 from ..control.scoring import Scorer
 from ..control.splits import nested_order
 from ..pipelines.assembly import Assembler
 from ..pipelines.candidates import Candidate, Step
-from ..routing import fit_pipeline, fit_transform, taken_by
 from ..trials import FAILED, OK, PRUNED, TIMEOUT, Outcome
 from .jobs import Job, Refit
 from .pacing import Part, Reading, is_too_slow
@@ -51,6 +51,8 @@ class Evaluator:
     ----------
     per_row : dict
         `sample_weight` and `groups`, where given.
+    spare_folds : list
+        Folds for the playoff, numbered on from `folds`.
     as_arrays : bool
         Whether a frame of numbers may be scored as an array, which is quicker.
     in_order : bool
@@ -66,6 +68,7 @@ class Evaluator:
     scorer: Scorer
     assembler: Assembler
     classifies: bool
+    spare_folds: list[tuple[np.ndarray, np.ndarray]] = field(default_factory=list)
     as_arrays: bool = False
     in_order: bool = False
     index: Any = None
@@ -125,8 +128,11 @@ class Evaluator:
                 raise OutOfTime
         return OK
 
+    def _rows(self, fold: int) -> tuple[np.ndarray, np.ndarray]:
+        return (self.folds + self.spare_folds)[fold]
+
     def _part(self, fold: int, train_rows: int | None = None, test_rows: int | None = None) -> Part:
-        train, test = map(len, self.folds[fold])
+        train, test = map(len, self._rows(fold))
         return Part(fold, min(train_rows or train, train), min(test_rows or test, test))
 
     def _read(self, job: Job, part: Part) -> Reading:
@@ -179,7 +185,7 @@ class Evaluator:
         return data
 
     def _clean(self, fold: int) -> Prepared:
-        train, test = self.folds[fold]
+        train, test = self._rows(fold)
         data = Prepared(train, test, _safe_indexing(self.X, train), _safe_indexing(self.X, test))
         for _, step in self.assembler.cleaners():
             data = self._apply(step, data)

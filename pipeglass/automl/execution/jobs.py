@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -48,6 +48,22 @@ class Pool(Protocol):
 
     def cancel(self) -> None:
         """Stop every running job, and forget it."""
+
+
+def run_all(pool: Pool, jobs: Iterable[tuple[Hashable, Any]]) -> dict[Any, Any]:
+    """Do jobs on an idle pool and return their answers. Each is taken only once it can start."""
+    answers: dict[Any, Any] = {}
+    jobs, started = iter(jobs), 0
+    while True:
+        while not pool.has_room():
+            answers.update(pool.collect())
+        if (job := next(jobs, None)) is None:
+            break
+        pool.submit(*job)
+        started += 1
+    while len(answers) < started:
+        answers.update(pool.collect())
+    return answers
 
 
 class InlinePool:

@@ -35,8 +35,8 @@ class Breeder:
         return self._accept(steps, Candidate(model))
 
     def mutate(self, parent: Candidate) -> tuple[Candidate, str]:
-        moves = [self._tune, self._replace, self._insert, self._remove]
-        odds = [0.55, 0.15, 0.22, 0.08] if self.space.free else [0.6, 0.4, 0, 0]
+        moves = [self._tune, self._replace, self._insert, self._remove, self._top_off]
+        odds = [0.58, 0.12, 0.18, 0.08, 0.04] if self.space.free else [0.6, 0.4, 0, 0, 0]
         steps, words = moves[self.rng.choice(len(moves), p=odds)](parent.steps)
         return self._accept(steps, parent), words
 
@@ -49,6 +49,24 @@ class Breeder:
         # A start that includes the mother's model stacks it under the father's.
         start = ours[: self.rng.integers(1, len(ours) + 1)]
         return self._accept(start + theirs[self.rng.integers(len(theirs)) :], mother)
+
+    def stack(self, mother: Candidate, father: Candidate) -> Candidate:
+        """Run one parent after the other, and have a simple model weigh what both predict."""
+        weigher = self._weigher()
+        steps: Steps = ()
+        for step in mother.steps + father.steps:
+            if step.name not in {weigher.name, *(each.name for each in steps)}:
+                steps += (step,)
+        return self._accept((*steps, weigher), mother)
+
+    def _top_off(self, steps: Steps) -> Change:
+        """A simple model on top can correct the old one's bias, as towards a common class."""
+        weigher = self._weigher()
+        return (*steps, weigher), f"put {weigher.name} on top of"
+
+    def _weigher(self) -> Step:
+        """The quickest model there is, which in the catalogue is the plain linear one."""
+        return min(self.space.shape.slots[-1], key=lambda operator: operator.cost).default()
 
     def _tune(self, steps: Steps) -> Change:
         tunable = [step for step in Candidate(steps).leaves if step.settings]

@@ -13,7 +13,7 @@ from deap import base, tools
 
 from ..pipelines.candidates import Candidate
 from ..pipelines.variation import Breeder
-from ..trials import Proposal, Trial
+from ..trials import PRICE_OF_A_STEP, Proposal, Trial
 from .base import Problem, Proposals, Strategy
 
 # Under a time limit children come a few at a time, so that each gain is built on at once.
@@ -22,6 +22,8 @@ TIMED_LITTER = 4
 FAMILIES = 5
 # Starting pipelines that a small first generation had no room for join in among the children.
 LATE_START_RATE = 0.25
+# The share of crossings that stack two different models, where the rest swap parts.
+STACKING_SHARE = 0.6
 MAX_TRIES = 200
 
 
@@ -91,7 +93,13 @@ class Genetic(Strategy):
                 yield Proposal(breeder.newcomer(), "drawn at random")
                 continue
             mother, father = (population[i] for i in rng.choice(len(population), 2, p=chances))
-            if draw > 1 - self.crossover_rate and mother is not father:
+            crosses = draw > 1 - self.crossover_rate
+            stacks = crosses and problem.space.free and rng.random() < STACKING_SHARE
+            if stacks and (stranger := _stranger(mother, population, chances, rng)):
+                child = breeder.stack(mother.candidate, stranger.candidate)
+                reason = f"stacked #{mother.number} with #{stranger.number}"
+                yield Proposal(child, reason, (mother.number, stranger.number))
+            elif crosses and mother is not father:
                 child = breeder.cross(mother.candidate, father.candidate)
                 reason = f"crossed #{mother.number} with #{father.number}"
                 yield Proposal(child, reason, (mother.number, father.number))
@@ -101,7 +109,8 @@ class Genetic(Strategy):
 
 
 def select(trials: list[Trial], size: int) -> list[Trial]:
-    """The survivors, best score first. No one model may crowd out all the others."""
+    """The survivors, best for their size first. No one model may crowd out all the others."""
+    trials = _without_idle_changes(trials)
     models = len({trial.candidate.model.name for trial in trials})
     room = math.ceil(size / min(max(models, 1), FAMILIES))
     counts: Counter[str] = Counter()
@@ -111,7 +120,23 @@ def select(trials: list[Trial], size: int) -> list[Trial]:
         if counts[trial.candidate.model.name] <= room:
             individuals.append(_Individual(trial))
     survivors = tools.selNSGA2(individuals, size) if len(individuals) > size else individuals
-    return sorted((each.trial for each in survivors), key=lambda trial: -trial.score)
+    # Unpriced, a line grows by one lucky step after another, none of which helps on new rows.
+    price = PRICE_OF_A_STEP * individuals[0].trial.standard_error if individuals else 0.0
+    return sorted(
+        (each.trial for each in survivors),
+        key=lambda trial: price * trial.candidate.size - trial.score,
+    )
+
+
+def _without_idle_changes(trials: list[Trial]) -> list[Trial]:
+    """Leave out any that scored on every fold just as a smaller pipeline with its model did."""
+    smallest: dict[tuple, int] = {}
+    kept = []
+    for trial in sorted(trials, key=lambda trial: trial.candidate.size):
+        size, result = trial.candidate.size, (trial.candidate.model.name, trial.fold_scores)
+        if len(trial.fold_scores) < 2 or smallest.setdefault(result, size) == size:
+            kept.append(trial)
+    return kept
 
 
 def _chances(population: list[Trial], problem: Problem) -> np.ndarray:
@@ -119,14 +144,18 @@ def _chances(population: list[Trial], problem: Problem) -> np.ndarray:
     if problem.seconds is None:
         costs = [problem.space.cost(trial.candidate) for trial in population]
     else:
-        costs = list(map(_seconds_per_fold, population))
+        costs = [trial.seconds_per_fold for trial in population]
     weights = (np.arange(len(population)) + 3.0) ** -1.5 / np.sqrt(np.maximum(costs, 1e-3))
     return weights / weights.sum()
 
 
-def _seconds_per_fold(trial: Trial) -> float:
-    """Measured fitting time leaves out prediction, and measured total time leaves out the cache."""
-    return max(trial.fit_seconds, trial.seconds / max(len(trial.fold_scores), 1)) / trial.fraction
+def _stranger(
+    mother: Trial, population: list[Trial], chances: np.ndarray, rng: np.random.Generator
+) -> Trial | None:
+    """A parent whose model she lacks: stacking gains most where the errors differ."""
+    hers = {step.name for step in mother.candidate.leaves}
+    odds = chances * [trial.candidate.model.name not in hers for trial in population]
+    return population[rng.choice(len(population), p=odds / odds.sum())] if odds.any() else None
 
 
 def _novel(proposals: Iterator[Proposal], seen: set[Candidate]) -> Iterator[Proposal]:

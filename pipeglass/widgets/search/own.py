@@ -9,7 +9,8 @@ from ...automl.trials import Trial
 from .record import UNSTARTED, Record
 
 _ROLES = {MODEL: "stacker", BUILDER: "feature builder"}
-_SIMPLER = "a simpler pipeline within noise of it is preferred"
+_PLAINER = "a simpler or a starting pipeline within noise of it is preferred"
+_PLAYOFF = "the best few were scored again on fresh folds, and a close call goes to the plainer"
 
 
 class OwnSearch:
@@ -27,6 +28,7 @@ class OwnSearch:
         # refers to them.
         status, winner, beliefs = search.status_, search.best_trial_, search.strategy_.beliefs
         operators = search.problem_.space.operators
+        preference = _PLAYOFF if status == "finished" and len(search.finalists_) else _PLAINER
         return Record(
             title=_title(search.strategy_),
             trials=list(search.history_),
@@ -37,7 +39,7 @@ class OwnSearch:
             folds=search.problem_.n_folds,
             roles={name: _ROLES.get(op.kind, op.kind) for name, op in operators.items()},
             beliefs=beliefs,
-            preference=_SIMPLER if winner is search.first_choice_ else "",
+            preference=preference if winner is search.first_choice_ else "",
         )
 
     def training_data(self) -> tuple[Any, Any]:
