@@ -312,9 +312,13 @@ def test_numbered_columns_are_matched_too_and_text_among_numbers_is_named(iris):
     search = classifier().fit(X.assign(tags=[["a"], []] * 75).rename(columns={"tags": 9}), iris[1])
     X[9] = "[]"
     assert np.array_equal(search.predict(X.sort_index(axis=1)), search.predict(X))
-    X[3] = "long"
-    with pytest.raises(ValueError, match="Column 3 held numbers"):
-        search.predict(X)
+    expected = search.predict(X)
+    X[3] = [f" ${value:.2f}" for value in X[3]]
+    assert np.array_equal(search.predict(X), expected)
+    for text in ("long", "5%"):
+        X[3] = text
+        with pytest.raises(ValueError, match=f"Column 3 held numbers.*{text}"):
+            search.predict(X)
 
 
 def test_runs_without_lightgbm_and_on_sparse_input(iris, monkeypatch):

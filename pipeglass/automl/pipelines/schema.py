@@ -58,14 +58,7 @@ class Schema:
     def _read_text_as_numbers(self, X: pd.DataFrame) -> pd.DataFrame:
         for name, dtype in X.dtypes.items():
             if name in self._numeric and dtype.kind not in "biuf":
-                numbers = as_numbers(X[name]).ravel()
-                unread = X[name][np.isnan(numbers)].dropna().astype(str)
-                unread = unread[~unread.str.strip().str.lower().isin({*BLANKS, "inf", "-inf"})]
-                if len(unread):
-                    raise ValueError(
-                        f"Column {name!r} held numbers in training, not {unread.iloc[0]!r}."
-                    )
-                X[name] = numbers
+                X[name] = _read_numbers(X[name], name)
         return X
 
     def _fill_gaps(self, X: Any, pipeline: Pipeline) -> Any:
@@ -89,3 +82,13 @@ class Schema:
         if np.isnan(values).any() and refuses(np.nan):
             values = np.where(np.isnan(values), self._medians, values)
         return as_trained(values)
+
+
+def _read_numbers(column: pd.Series, name: Any) -> np.ndarray:
+    """A column that was numbers in training. A percentage is refused: "5%" may mean 5 or 0.05."""
+    numbers, text = as_numbers(column).ravel(), column.astype(str).str.strip()
+    gaps = column.isna() | text.str.lower().isin({*BLANKS, "inf", "-inf"})
+    unclear = text[~gaps & (np.isnan(numbers) | text.str.contains("%"))]
+    if len(unclear):
+        raise ValueError(f"Column {name!r} held numbers in training, not {unclear.iloc[0]!r}.")
+    return numbers
