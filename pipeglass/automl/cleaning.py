@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
 
 from .columns import check_columns, input_names
 
@@ -149,6 +150,7 @@ class CategoryMatcher(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> np.ndarray:
         """Return the table as text."""
+        check_is_fitted(self)
         check_columns(self, X, reset=False)
         columns = []
         for (_, column), known in zip(pd.DataFrame(X).items(), self.spellings_, strict=True):

@@ -4,6 +4,7 @@ import ast
 import builtins
 import inspect
 import linecache
+import re
 import symtable
 import sys
 import sysconfig
@@ -61,12 +62,16 @@ class Namespace:
         return name
 
     def import_lines(self) -> str:
-        """The import statements, in the usual order."""
-        lines = [f"import {module}" for module in sorted(self._imports.get("", ()))]
+        """The import statements: from __future__, the standard library, then other libraries."""
+        lines = [(module, f"import {module}") for module in sorted(self._imports.get("", ()))]
         for module in sorted(filter(None, self._imports)):
-            line = f"from {module} import {', '.join(sorted(self._imports[module]))}"
-            lines.insert(0 if module == "__future__" else len(lines), line)
-        return "\n".join(lines)
+            names = ", ".join(sorted(self._imports[module]))
+            lines.append((module, f"from {module} import {names}"))
+        groups: list[list[str]] = [[], [], []]
+        for module, line in lines:
+            standard = re.split(r"[. ]", module)[0] in sys.stdlib_module_names
+            groups[0 if module == "__future__" else 1 if standard else 2].append(line)
+        return "\n\n".join("\n".join(group) for group in groups if group)
 
     def _bind(self, name: str, thing: Any) -> None:
         if name in self._bound:

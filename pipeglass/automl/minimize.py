@@ -83,7 +83,7 @@ def minimize(
     if not isinstance(n_trials, Integral) or n_trials < 1:
         raise ValueError(f"n_trials must be a whole number of at least 1, not {n_trials!r}.")
     chosen = make_strategy(strategy)
-    if getattr(chosen, "needs_data", False):
+    if chosen.needs_data:
         raise ValueError(
             f"{type(chosen).__name__} needs a data set and pipelines to choose from: use it with "
             "SearchClassifier or SearchRegressor, or minimize with 'tpe', 'gp' or 'smac'."

@@ -55,10 +55,13 @@ class Strategy(ABC):
     asynchronous : bool
         If true, a `yield` gives back whichever trials are new to the strategy: perhaps none,
         perhaps some from an earlier fit. Under a time limit workers then never wait for a batch.
+    needs_data : bool
+        If true, it can choose among pipelines for a table, but cannot `minimize` a function.
     """
 
     beliefs: Any = None
     asynchronous: ClassVar[bool] = False
+    needs_data: ClassVar[bool] = False
 
     @abstractmethod
     def propose(self, problem: Problem) -> Proposals:

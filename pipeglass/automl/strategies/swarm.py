@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..trials import Proposal, Trial
+from ..trials import Trial
 from .base import Problem, Proposals, Strategy
 from .cube import Cube
 from .options import check_counts, check_number
@@ -52,9 +51,7 @@ class Swarm(Strategy):
                 filter(None, (record.random_move(reason) for _ in range(self.n_particles)))
             )
 
-    def _fly(
-        self, record: Record, rows: list[np.ndarray], bests: list[Trial]
-    ) -> Generator[list[Proposal], list[Trial], None]:
+    def _fly(self, record: Record, rows: list[np.ndarray], bests: list[Trial]) -> Proposals:
         rng, x = record.rng, np.array(rows)
         own, velocity, idle = x.copy(), (rng.random(x.shape) - x) / 4, 0
         while idle < IDLE_STEPS:
