@@ -37,6 +37,11 @@ def test_importing_the_package_loads_no_library():
     assert not {"numpy", "sklearn", "anywidget", "matplotlib"} & set(loaded)
 
 
+def test_editors_are_told_of_every_public_name():
+    stub = imported_by(PACKAGE / "__init__.pyi")
+    assert {name.rpartition(".")[2] for name in stub} == set(pg.__all__)
+
+
 @pytest.mark.parametrize("name", pg.__all__)
 def test_every_public_name_exists_and_is_documented(name):
     assert getattr(pg, name).__doc__
