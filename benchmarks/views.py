@@ -1,6 +1,6 @@
 """The first view beside skrub's DataOps report, then its cost at sizes that hurt.
 
-Usage: python benchmarks/views.py [peer] [sizes] [calls] [clicks]; by default, all four.
+Usage: python benchmarks/views.py [peer] [sizes] [clicks]; by default, all three.
 skrub's report needs pydot, and Graphviz's `dot` on PATH.
 """
 
@@ -164,35 +164,6 @@ def sizes():
     table(*rows)
 
 
-def public_calls(rows):
-    X, y = data(rows, 20)
-    stacker = pg.StackingEstimator(LogisticRegression())
-    model = make_pipeline(StandardScaler(), stacker, GaussianNB()).fit(X, y)
-    plain = GaussianNB().fit(X, y)
-    terms = rows // 500
-    text = f"GaussianNB({'StandardScaler(' * terms}input_matrix{')' * terms})"
-    return {
-        "`trace`": lambda: pg.trace(model, X, y),
-        "`trace.table`": lambda: pg.trace(model, X, y).table(),
-        "`trace.findings`": lambda: pg.trace(model, X, y).findings,
-        "`trace.importances`": lambda: pg.trace(model, X, y).importances(),
-        "`trace.why`": lambda: pg.trace(model, X, y).why(0, by="input"),
-        "`ablate`": lambda: pg.ablate(model, X, y),
-        "`simplify`": lambda: pg.simplify(model, X, y),
-        "`compare`": lambda: pg.compare(model, plain, X, y),
-        "`parse` (4 and 40 stages)": lambda: pg.parse(text),
-    }
-
-
-def calls():
-    small, large = public_calls(2_000), public_calls(20_000)
-    rows = [("Call", "2,000 rows (s)", "20,000 rows (s)", "Growth")]
-    for name in small:
-        few, many = seconds(small[name], 3), seconds(large[name], 3)
-        rows.append((name, f"{few:.3f}", f"{many:.3f}", f"{many / few:.1f}×"))
-    table(*rows)
-
-
 # A click's script, style and layout; the browser paints that at its next frame.
 CLICKS = """frame => Array.from({ length: 16 }, (_, at) => {
     const start = performance.now();
@@ -218,7 +189,7 @@ def clicks():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = {part.__name__: part for part in (peer, sizes, calls, clicks)}
+    parts = {part.__name__: part for part in (peer, sizes, clicks)}
     if sys.argv[1:2] == ["measure"]:
         measure(*sys.argv[2:])
     else:

@@ -43,7 +43,7 @@ class ComparisonView(View):
         super().__init__(_page(a, b, comparison))
 
     def close(self) -> None:
-        """Take the view off the screen and let go of its models and data."""
+        """Let go of the models and the data. On screen, the saved copy takes its place."""
         super().close()
         self.traces = ()
 

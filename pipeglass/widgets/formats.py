@@ -1,4 +1,4 @@
-"""How numbers, counts and users' text are written on screen."""
+"""How numbers and users' text are written on screen."""
 
 import math
 import re
@@ -46,11 +46,6 @@ def probability(value: float) -> str:
     if 0 < value < 0.001:
         return "< 0.001"
     return "> 0.999" if 0.999 < value < 1 else f"{value:.3f}"
-
-
-def counted(count: int, noun: str) -> str:
-    """For example "1 row" or "1,200 rows"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def one_line(text: object, limit: int = 80) -> str:

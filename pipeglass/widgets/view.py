@@ -93,7 +93,7 @@ class View(anywidget.AnyWidget):
             update_display(copy, display_id=self._saved_copy, raw=True)
 
     def close(self) -> None:
-        """Take the view off the screen, stop its work and let go of its data."""
+        """Stop its work and let go of its data. On screen, its saved copy takes its place."""
         if getattr(self, "comm", None) is not None:
             self._stop.set()
             super().close()

@@ -191,6 +191,17 @@ def test_the_first_screen_fits_and_branches_stand_side_by_side(exported, view, c
     assert upper["x"] < lower["x"] + lower["width"] and lower["x"] < upper["x"] + upper["width"]
 
 
+def test_a_very_branchy_graph_leaves_the_whole_within_650_pixels(exported, cancer):
+    union = make_union(*(StandardScaler() for _ in range(12)))
+    model = make_pipeline(union, GaussianNB()).fit(cancer.X_train, cancer.y_train)
+    page = exported(pg.show(model, *cancer.all))
+    expect(page.locator(".notes .note")).to_be_visible()
+    expect(stage(page, "Input")).to_be_in_viewport(ratio=1)
+    for name in ("Columns", "Model", "Data", "Train"):
+        press(page, name)
+        assert page.locator(".frame").bounding_box()["height"] <= 650
+
+
 def test_a_long_pipeline_scrolls_to_the_step_and_stays_legible(exported, cancer):
     model = make_pipeline(*(StandardScaler() for _ in range(14)), GaussianNB())
     page = exported(pg.show(model.fit(cancer.X_train, cancer.y_train), *cancer.all))

@@ -103,6 +103,9 @@ def test_a_saved_notebook_still_shows_the_graph(notebook, lab, new_page):
     lab.visit(reopened, name)
     stage(frames(reopened), "LinearSVC").click()
     expect(frames(reopened).locator(".sentence p:visible")).to_contain_text("30 → 31")
+    lost = reopened.get_by_text("model not found")
+    expect(lost.first).to_be_attached()
+    expect(lost.locator("visible=true")).to_have_count(0)
 
     subprocess.run([sys.executable, "-m", "nbconvert", "--to", "html", path], check=True)
     converted = new_page()
@@ -117,6 +120,17 @@ def test_a_saved_notebook_still_shows_the_graph(notebook, lab, new_page):
     picture = stranger.get_by_role("img", name="LinearSVC")
     expect(picture).to_be_visible()
     assert picture.evaluate("image => image.naturalWidth") > 800
+
+
+def test_a_view_works_in_a_box_and_leaves_its_copy_when_closed(notebook, lab):
+    page = notebook(
+        REFERENCE + "import ipywidgets\nipywidgets.VBox([pg.show(model)])", "view", height=1400
+    )
+    expect(page.locator(".widget-container .frame")).to_be_visible()
+    expect(page.locator(".live-pipeglass")).to_have_count(2)
+    lab.python(page, "view.close()")
+    expect(page.locator(".live-pipeglass")).to_have_count(1)
+    expect(frames(page)).to_have_count(2)
 
 
 def test_the_extension_draws_a_pipeline_at_the_end_of_a_cell(notebook):

@@ -166,7 +166,10 @@ def test_a_column_that_differs_between_the_phases_is_shown_as_each_has_it():
     X, y = noise(40, 2)
     stacker = pg.StackingEstimator(Ridge(), cv=4)
     view = pg.show(make_pipeline(stacker, Ridge()).fit(X, y), X, y)
-    expected = {"train": cross_val_predict(Ridge(), X, y, cv=4), "predict": Ridge().fit(X, y).predict(X)}
+    expected = {
+        "train": cross_val_predict(Ridge(), X, y, cv=4),
+        "predict": Ridge().fit(X, y).predict(X),
+    }
     for phase, values in expected.items():
         column = view.page.render(("column", phase, view.trace.stages[0].id, "0", "0"))
         assert [*map(float, column.split("\n")[2:])] == pytest.approx(values[:20], abs=1e-3)

@@ -36,7 +36,7 @@ class PipelineView(View):
         save(self._graph, path)
 
     def close(self) -> None:
-        """Take the view off the screen and let go of its model and data."""
+        """Let go of the model and the data. On screen, the saved copy takes its place."""
         super().close()
         for name in ("trace", "_look"):
             self.__dict__.pop(name, None)

@@ -42,10 +42,10 @@ def graph_of(look: Look, *, with_target: bool = True) -> Graph:
     return Graph(cards_of(look, badges), _title(look.trace), target if with_target else "")
 
 
-def explorer_page(trace: Trace, graph: Graph | None = None) -> Page:
+def explorer_page(trace: Trace) -> Page:
     """The graph, the stepper and the inspector."""
     look = Look(trace)
-    return page_of(look, graph or graph_of(look))
+    return page_of(look, graph_of(look))
 
 
 def page_of(look: Look, graph: Graph) -> Page:

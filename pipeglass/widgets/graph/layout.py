@@ -103,10 +103,12 @@ def _skeleton(cards: Sequence[Card]) -> str:
     """DOT for empty boxes with numbers for names: no text of the user's takes part."""
     import graphviz
 
+    # Arrows that fan out far need room to bend in, or they brush the cards on the way.
+    gap = _GAP if max(len(card.upstream) for card in cards) <= 2 else 2 * _GAP
     graph = graphviz.Digraph(
         graph_attr={
             "rankdir": "LR",
-            "ranksep": f"{_GAP / 72:.2f}",
+            "ranksep": f"{gap / 72:.2f}",
             "nodesep": "0.14",
             "nslimit": "2",
         },

@@ -65,6 +65,15 @@ const fill = (/** @type {string} */ text, /** @type {State} */ state) =>
 const changeOf = (/** @type {string} */ text, /** @type {State} */ state) =>
   Object.fromEntries(new URLSearchParams(fill(text, state)));
 
+/** @type {WeakMap<Element, DOMStringMap>} */
+const datasets = new WeakMap();
+
+/** An element's data attributes. They never change, and reading them anew is slow. */
+function dataOf(/** @type {HTMLElement} */ element) {
+  if (!datasets.has(element)) datasets.set(element, { ...element.dataset });
+  return datasets.get(element) ?? {};
+}
+
 function holds(/** @type {string} */ condition, /** @type {State} */ state) {
   const test = (/** @type {string} */ term) => {
     const [, name, operator, values] = /^(\w+)(!=|=|<|>)(.*)$/.exec(term) ?? [];
@@ -91,6 +100,17 @@ function followTheme(/** @type {HTMLElement} */ host, /** @type {HTMLElement} */
   return watcher;
 }
 
+/** Notebooks miss text boxes in a shadow root, and would take "dd" as an order to delete a cell. */
+function keepKeys(/** @type {HTMLElement} */ host) {
+  host.dataset.lmSuppressShortcuts = "true"; // Jupyter heeds this.
+  // VS Code acts on every key that reaches the window, and copies and pastes that way too.
+  host.addEventListener("keydown", (event) => {
+    const isTyping = /^(.|Arrow\w+|Backspace|Delete|Enter|Home|End)$/u.test(event.key);
+    const isCommand = event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter");
+    if (isTyping && !isCommand) event.stopPropagation();
+  });
+}
+
 /** Scrolls the graph, and never the notebook, so that a node is in view. */
 function reveal(/** @type {Element} */ pane) {
   const inner = pane.querySelector("button.on")?.getBoundingClientRect();
@@ -98,9 +118,10 @@ function reveal(/** @type {Element} */ pane) {
   const outer = pane.getBoundingClientRect();
   const beyond = (/** @type {number} */ start, /** @type {number} */ end) =>
     start < 0 ? start : Math.max(end, 0);
+  const isCut = beyond(inner.top - outer.top - 8, inner.bottom - outer.bottom + 8);
   pane.scrollBy(
     beyond(inner.left - outer.left - 60, inner.right - outer.right + 60),
-    beyond(inner.top - outer.top - 8, inner.bottom - outer.bottom + 8),
+    isCut ? (inner.top + inner.bottom - outer.top - outer.bottom) / 2 : 0,
   );
 }
 
@@ -117,8 +138,7 @@ export function mount(host, page, store = createStore(null), scope = [], onChang
   root.innerHTML = `<style>${page.css}</style><i class="probe"></i>
     <div class="frame" tabindex="-1">${page.body}</div>`;
   const frame = /** @type {HTMLElement} */ (root.lastElementChild);
-  // Jupyter cannot see text boxes in a shadow root, and would take their keys for shortcuts.
-  host.dataset.lmSuppressShortcuts = "true";
+  if (!scope.length) keepKeys(host);
   const themeWatcher = followTheme(host, frame);
   store.put(page.fragments.map(([key, content]) => [[...scope, key], content]), false);
 
@@ -148,41 +168,41 @@ export function mount(host, page, store = createStore(null), scope = [], onChang
     shown.set(slot, { content, inner });
   }
 
-  function fillTable(/** @type {HTMLElement} */ table, /** @type {Address[]} */ missing) {
-    const addresses = (table.dataset.columns ?? "").split(" ").filter(Boolean).map(addressOf);
+  /** The fragments with these keys, once they are all there. */
+  function gather(/** @type {string} */ keys, /** @type {Address[]} */ missing) {
+    const addresses = keys.split(" ").filter(Boolean).map(addressOf);
     const absent = addresses.filter((address) => store.get(address) === undefined);
     missing.push(...absent);
-    if (absent.length) return;
-    const columns = addresses.map((address) => String(store.get(address)).split("\n"));
+    return absent.length ? null : addresses.map((address) => String(store.get(address)));
+  }
+
+  function fillTable(/** @type {HTMLElement} */ table, /** @type {Address[]} */ missing) {
+    const columns = gather(table.dataset.columns ?? "", missing)?.map((text) => text.split("\n"));
+    if (!columns) return;
     all("tr[data-cells]", table).forEach((row, line) => {
       const cells = columns.map(([tone, ...lines]) =>
         line ? `<td class="${tone}">${lines[line]}</td>` : lines[0]);
       row.insertAdjacentHTML("beforeend", cells.join(""));
     });
-    delete table.dataset.columns;
+    shown.set(table, { content: "" });
   }
 
   function fillRows(/** @type {HTMLElement} */ list, /** @type {Address[]} */ missing) {
-    const addresses = (list.dataset.rows ?? "").split(" ").filter(Boolean).map(addressOf);
-    const absent = addresses.filter((address) => store.get(address) === undefined);
-    missing.push(...absent);
-    if (absent.length) return;
-    const content = addresses.map(store.get).join("");
-    if (shown.get(list)?.content !== content) list.innerHTML = content;
+    const content = gather(list.dataset.rows ?? "", missing)?.join("");
+    if (content === undefined || content === shown.get(list)?.content) return;
+    list.innerHTML = content;
     shown.set(list, { content });
   }
 
   // Hidden branches are left alone: they cost no time and ask the kernel for nothing.
   function visit(/** @type {HTMLElement} */ element, /** @type {Address[]} */ missing) {
-    const { when, slot, columns, set, bind, field, mark, text } = element.dataset;
+    const { when, slot, columns, rows, set, bind, field, mark, text, disable } = dataOf(element);
     if (when && element.toggleAttribute("hidden", !holds(when, state))) return;
     if (slot) fillSlot(element, missing);
-    if (columns !== undefined) fillTable(element, missing);
-    if (element.dataset.rows) fillRows(element, missing);
+    if (columns !== undefined && !shown.has(element)) fillTable(element, missing);
+    if (rows) fillRows(element, missing);
     if (text) element.textContent = state[text];
-    if (element.dataset.disable) {
-      element.setAttribute("aria-disabled", String(holds(element.dataset.disable, state)));
-    }
+    if (disable) element.setAttribute("aria-disabled", String(holds(disable, state)));
     if (mark) {
       const [name, condition] = mark.split(":");
       element.classList.toggle(name, holds(condition, state));
@@ -192,11 +212,13 @@ export function mount(host, page, store = createStore(null), scope = [], onChang
       const value = field ? (JSON.parse(state[bind] || "{}")[field] ?? input.defaultValue) : state[bind];
       if (root.activeElement !== input && input.value !== value) input.value = value ?? "";
     } else if (set) {
-      const [name, value] = Object.entries(changeOf(set, state))[0];
-      const on = element.classList.toggle("on", state[name] === value);
+      const [name, value] = set.split(/[=&]/, 2);
+      const on = element.classList.toggle("on", state[name] === decodeURIComponent(fill(value, state)));
       if (element.hasAttribute("aria-pressed")) element.setAttribute("aria-pressed", String(on));
     }
-    for (const child of element.children) visit(/** @type {HTMLElement} */ (child), missing);
+    for (let child = element.firstElementChild; child; child = child.nextElementSibling) {
+      visit(/** @type {HTMLElement} */ (child), missing);
+    }
   }
 
   function draw() {
@@ -331,9 +353,14 @@ export default {
   async render({ model, el }) {
     const store = createStore((message) => model.send(message));
     const host = el.appendChild(document.createElement("div"));
+    host.className = "live-pipeglass";
     // The copy that a saved notebook keeps is hidden for as long as this live one exists.
-    const hider = el.appendChild(document.createElement("style"));
-    hider.textContent = `.${model.get("_saved_copy")} { display: none; }`;
+    // VS Code puts widgets on white in any theme, which only others in the same box have need of.
+    el.appendChild(document.createElement("style")).textContent = `
+      .${model.get("_saved_copy")} { display: none; }
+      .cell-output-ipywidget-background:has(.live-pipeglass):not(:has(.widget-container)) {
+        background: transparent !important;
+      }`;
 
     const first = model.get("_packed");
     const page = await unpack(JSON.parse(first));
