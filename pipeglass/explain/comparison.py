@@ -60,7 +60,7 @@ def compare_traces(a: Trace, b: Trace, scoring: Any = None) -> Comparison:
         if predictions[side].ndim > 1:
             raise ValueError(f"compare takes models of one target, and {side} predicts several.")
         if y is not None:
-            scores[side] = Judge(traced, scorer, raw, y).scores(raw, True, answered)[0]
+            scores[side] = Judge(traced, scorer, raw, y).score(raw, True, answered)
     table = pd.DataFrame(predictions | ({} if y is None else {"y": y}))
     table = _other_class(table) if a.task == "classification" else _other_value(table)
     positions = table.index.to_numpy()

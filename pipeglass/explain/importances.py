@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from .engine.matrices import Matrix
 from .experiments.answering import final_model, group_columns
@@ -72,15 +73,25 @@ class _Shuffler:
         self.rows = f"{count:,} {'sampled ' * run.sampled}{'test' if is_test else 'training'} rows"
         generator = np.random.default_rng(0)
         self._shuffles = np.array([generator.permutation(count) for _ in range(n_repeats)])
-        self.score = self._judge.scores(self._table, is_raw)[0]
+        self.score = self._judge.score(self._table, is_raw)
 
     def falls(self, shuffled: np.ndarray) -> np.ndarray:
         """The fall in score for each repeat, when the columns of this mask move together."""
-        scores, count = [], self._shuffles.shape[1]
-        for shuffles in batches(self._shuffles, self._table, count):
-            donors = np.column_stack([np.tile(np.arange(count), len(shuffles)), shuffles.ravel()])
-            scores += self._judge.scores(compose(self._table, shuffled * 1, donors), self._is_raw)
+        count, scores = self._shuffles.shape[1], []
+        own, is_filled = np.arange(count), self._filled_rows(shuffled)
+        for shuffles in batches(self._shuffles, self._table, min(2 * is_filled.sum() + 1, count)):
+            # A row that trades 0s for 0s stays as it is, and is answered once for all repeats.
+            donors = np.where(is_filled | is_filled[shuffles], shuffles, own)
+            pairs, blocks = np.unique(own * count + donors, return_inverse=True)
+            table = compose(self._table, shuffled * 1, np.column_stack(np.divmod(pairs, count)))
+            scores += self._judge.scores(table, self._is_raw, blocks.reshape(donors.shape))
         return self.score - np.array(scores)
+
+    def _filled_rows(self, columns: np.ndarray) -> np.ndarray:
+        """Which rows may hold anything but 0 in the columns of this mask."""
+        if not sparse.issparse(self._table):
+            return np.ones(self._shuffles.shape[1], dtype=bool)
+        return abs(self._table) @ columns.astype(float) != 0
 
 
 def _own_weights(trace: "Trace", by: str, groups: np.ndarray) -> dict[str, np.ndarray]:

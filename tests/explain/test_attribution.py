@@ -168,6 +168,15 @@ def test_a_wide_sparse_table_is_explained_by_its_heaviest_and_present_columns():
     assert why.sum() + why.attrs["baseline"] == pytest.approx(trace.model.predict(X[5])[0])
 
 
+def test_a_sparse_table_has_the_importances_of_the_dense_one():
+    X = sparse.random(80, 6, 0.1, "csr", random_state=RANDOM, data_rvs=RANDOM.standard_normal)
+    y = X @ np.arange(6.0)
+    model = DecisionTreeRegressor(random_state=0).fit(X, y)
+    ours, dense = (pg.trace(model, table, y).importances() for table in (X, X.toarray()))
+    pd.testing.assert_frame_equal(ours, dense)
+    assert ours["importance"].iloc[0] > 0.1
+
+
 def test_what_is_missing_is_named(reference, cancer):
     trace = pg.trace(reference, cancer.X_train, X_test=cancer.X_test)
     assert trace.why(cancer.X_train.index[0]).attrs["exact"]

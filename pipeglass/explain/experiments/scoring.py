@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import accuracy_score, get_scorer, r2_score
 
-from ...checks import count_rows
 from ..engine import matrices
 from ..engine.estimators import attribute, call
 from ..engine.matrices import Matrix
@@ -61,9 +60,14 @@ class Judge:
         self._counts = is_accuracy and scorer._sign > 0 and not scorer._kwargs and y.ndim == 1
         self._has_checked = False
 
-    def scores(self, table: Matrix, is_raw: bool, answered: Answered | None = None) -> list[float]:
-        """A score for each version of the rows in `table`, whose answers may be known already."""
-        blocks = np.arange(count_rows(table)).reshape(-1, len(self._y))
+    def score(self, table: Matrix, is_raw: bool, answered: Answered | None = None) -> float:
+        """The score of one version of the rows, whose answers may be known already."""
+        return self.scores(table, is_raw, np.arange(len(self._y))[None], answered)[0]
+
+    def scores(
+        self, table: Matrix, is_raw: bool, blocks: np.ndarray, answered: Answered | None = None
+    ) -> list[float]:
+        """A score for each version. A row of `blocks` holds the positions of one in `table`."""
         if reads_table(self._scorer):
             return [self._by_user(matrices.take_rows(table, rows), is_raw) for rows in blocks]
         answered = answered or answer(self._trace, table, is_raw)
