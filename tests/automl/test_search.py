@@ -389,3 +389,9 @@ def test_bad_input_is_refused_before_any_trial(iris, settings, arguments, messag
     assert not hasattr(search, "trials_")
     with pytest.raises(NotFittedError):
         search.predict(iris[0])
+
+
+def test_a_target_of_durations_is_refused_for_want_of_a_unit():
+    days = pd.Series(pd.to_timedelta(np.arange(30), unit="D"))
+    with pytest.raises(ValueError, match="dates or durations"):
+        pg.SearchRegressor(verbosity=0).fit(np.eye(30), days)

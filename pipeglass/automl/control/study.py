@@ -129,6 +129,8 @@ def _read_labels(values: np.ndarray) -> np.ndarray:
 
 
 def _read_numbers(values: np.ndarray) -> np.ndarray:
+    if values.dtype.kind in "mM":  # As numbers these would be ticks, in a unit nobody chose.
+        raise ValueError("y holds dates or durations. Give it a unit: y / pd.Timedelta(days=1).")
     try:
         numbers = values.astype(float)
     except ValueError as error:
