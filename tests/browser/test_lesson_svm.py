@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 import pipeglass as pg
 
 CELL = "import pipeglass as pg\npg.lessons.svm()"
+BUSY = "import os, time\nwhile not os.path.exists('svm-played'):\n    time.sleep(0.1)"
 
 
 def press(frame, *names):
@@ -44,9 +45,16 @@ def play(frame):
     expect(frame.locator(".scores").last).to_contain_text("139 of 600")
 
 
-def test_in_jupyterlab(notebook):
-    frame = notebook(CELL).locator(".frame:visible")
+def test_in_jupyterlab_where_only_changing_the_fruit_waits_for_a_running_cell(notebook, lab):
+    page = notebook(CELL)
+    page.evaluate(
+        "(code) => void jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+        ".requestExecute({ code })",
+        BUSY,
+    )
+    frame = page.locator(".frame:visible")
     play(frame)
+    (lab.folder / "svm-played").touch()
     press(frame, "1 Margin", "All fruit")
     fruit, ground = frame.locator(".slack tbody tr"), frame.locator(".picker")
     ground.click(position={"x": 20, "y": 250})  # A pear, deep among the apples.
