@@ -20,6 +20,8 @@ Phase = Literal["train", "predict"]
 Action = Literal["fit", "transform", "resample", "predict"]
 
 INPUT = "input"
+# The kinds of stage that hold a model.
+MODELS = ("stacker", "member", "model")
 
 
 @dataclass(frozen=True, slots=True, eq=False)

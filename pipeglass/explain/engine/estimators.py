@@ -1,5 +1,6 @@
 """Calls to any estimator and questions about it, even if it ignores scikit-learn's conventions."""
 
+import copy
 import inspect
 import warnings
 from typing import Any
@@ -24,6 +25,13 @@ def attribute(estimator: Any, name: str) -> Any:
         return getattr(estimator, name)
     except Exception:
         return None
+
+
+def altered(original: Any, **attributes: Any) -> Any:
+    """A shallow copy with some attributes replaced; the user's object stays as it is."""
+    changed = copy.copy(original)
+    vars(changed).update(attributes)
+    return changed
 
 
 def is_fitted(estimator: Any) -> bool | None:

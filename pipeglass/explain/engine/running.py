@@ -122,10 +122,6 @@ class Run:
         """Why these values are a replay, or are not what training saw."""
         return self._table(node).caveat if self.has(node) else None
 
-    def is_stale(self, node: Stage | str) -> bool:
-        """Whether the node's rows or values wait for a replay of training."""
-        return self._table(node).stale
-
     def moves_rows(self, node: Stage | str) -> bool:
         """Whether the node hands on other rows than it was given, or in another order."""
         given = self._nodes[_id(node)].rows_from

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..model import INPUT, Feature, Phase, Stage
+from ..model import INPUT, MODELS, Feature, Phase, Stage
 from . import matrices
 from .columns import Columns
 from .estimators import call, explain_error
@@ -14,8 +14,6 @@ from .guessing import guess
 from .plan import Expected, Node, Plan, Source
 from .running import Run
 
-# The inputs of these kinds are read by a model, which is not the same as being dropped.
-_MODELS = ("stacker", "member", "model")
 _ROWS_CHECKED = 30
 
 
@@ -139,7 +137,8 @@ class StageMaker:
         made = [] if node.kind == "model" else [f for f in outputs if f.stage == node.id]
         changed = [feature.name for feature in made if feature.origin != node.id]
         dropped = []
-        if node.kind not in (*_MODELS, "join") and node.id not in self._unsized:
+        # To be read by a model is not to be dropped.
+        if node.kind not in (*MODELS, "join") and node.id not in self._unsized:
             remaining = {feature.name for feature in outputs if feature.origin != node.id}
             dropped = [feature.name for feature in inputs if feature.name not in remaining]
         self._stages[node.id] = Stage(

@@ -11,6 +11,8 @@ from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 
+from ..engine.estimators import altered
+
 Path = tuple[str, ...]
 
 
@@ -124,11 +126,8 @@ def _parts(model: Any) -> dict[str, Any]:
 
 
 def _with(model: Any, **settings: Any) -> Any:
-    if all(getattr(model, name) == value for name, value in settings.items()):
-        return model
-    changed = copy.copy(model)
-    vars(changed).update(settings)
-    return changed
+    is_same = all(getattr(model, name) == value for name, value in settings.items())
+    return model if is_same else altered(model, **settings)
 
 
 def _with_graph(model: Any, graph: Any) -> Any:

@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import sparse
 
 from ..engine import matrices
-from ..model import Feature, Stage
+from ..model import MODELS, Feature, Stage
 from ..words import counted
-from .evidence import FEWEST_ROWS, MODELS, Evidence, Finding, Made, Rows, listing
+from .evidence import FEWEST_ROWS, Evidence, Finding, Made, Rows, listing
 
 # Drift is a mean that moves by this many deviations, and by so many standard errors that
 # thousands of columns give no chance hit.

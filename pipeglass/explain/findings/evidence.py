@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 # Fewer rows than this can agree, or be constant, by chance.
 FEWEST_ROWS = 20
-MODELS = ("stacker", "member", "model")
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from scipy import sparse
 from ..engine import matrices
 from ..engine.estimators import attribute, task_of
 from ..experiments.mixing import compose
-from ..model import Stage
-from .evidence import FEWEST_ROWS, MODELS, Evidence, Finding, Rows, listing, numbers, own_positions
+from ..model import MODELS, Stage
+from .evidence import FEWEST_ROWS, Evidence, Finding, Rows, listing, numbers, own_positions
 
 # A copy may differ on this share of the rows, or by this share of the original's error.
 _OTHER_CLASS, _OTHER_VALUE = 0.005, 0.05

@@ -1,6 +1,5 @@
 """scikit-learn's wrappers around one model: searches, freezing, targets and calibration."""
 
-import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 from sklearn.exceptions import NotFittedError
 
 from ..engine.answers import Answers
-from ..engine.estimators import classes_of, is_fitted
+from ..engine.estimators import altered, classes_of, is_fitted
 from ..engine.plan import Source
 from ..engine.registry import container
 from ..engine.site import Site
@@ -60,7 +59,9 @@ def calibrated(wrapper: Any, site: Site) -> Source:
         return _around_last_step(wrapper, wrapper.estimator, site, lambda last: wrapper)
 
     def around(fold: Any) -> Callable[[Any], Any]:
-        return lambda last: _with(wrapper, calibrated_classifiers_=[_with(fold, estimator=last)])
+        return lambda last: altered(
+            wrapper, calibrated_classifiers_=[altered(fold, estimator=last)]
+        )
 
     if len(folds) == 1 or not site.is_final or not hasattr(folds[0].estimator, "steps"):
         return _around_last_step(wrapper, folds[0].estimator, site, around(folds[0]))
@@ -78,7 +79,7 @@ def thresholded(wrapper: Any, site: Site) -> Source:
     inner = getattr(wrapper, "estimator_", wrapper.estimator)
     fitted = hasattr(wrapper, "estimator_")
     return _around_last_step(
-        wrapper, inner, site, lambda last: _with(wrapper, estimator_=last) if fitted else wrapper
+        wrapper, inner, site, lambda last: altered(wrapper, estimator_=last) if fitted else wrapper
     )
 
 
@@ -94,10 +95,3 @@ def _around_last_step(wrapper: Any, inner: Any, site: Site, wrap: Callable[[Any]
         return place.final(wrap(last), estimator=wrapper, role=role, expects=False)
 
     return site.at("estimator", ending=ending).add(inner)
-
-
-def _with(original: Any, **attributes: Any) -> Any:
-    """A shallow copy with some attributes replaced; the user's object stays as it is."""
-    changed = copy.copy(original)
-    vars(changed).update(attributes)
-    return changed
