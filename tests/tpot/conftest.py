@@ -5,6 +5,16 @@ from numpy.testing import assert_allclose
 import pipeglass as pg
 
 
+@pytest.fixture(scope="session")
+def dask_client():
+    """A worker for TPOT 1.x in this process. Its own default would start a whole cluster."""
+    from distributed import Client
+
+    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with Client(processes=False, n_workers=1, threads_per_worker=1, **loopback) as client:
+        yield client
+
+
 @pytest.fixture
 def check_trace():
     """Checks a model's trace against `final_input(X)`, the table that its last stage reads."""

@@ -97,22 +97,18 @@ def test_an_unfitted_search_is_refused():
 
 
 @pytest.fixture(scope="module", params=["linear-light", "graph-light"])
-def search1(request):
-    from distributed import Client
-
-    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
-    with Client(processes=False, n_workers=1, threads_per_worker=1, **loopback) as client:
-        return tpot.TPOTClassifier(
-            search_space=request.param,
-            scorers=["accuracy"],
-            generations=3,
-            population_size=5,
-            cv=2,
-            max_time_mins=None,
-            client=client,
-            random_state=0,
-            verbose=0,
-        ).fit(X, SPECIES)
+def search1(request, dask_client):
+    return tpot.TPOTClassifier(
+        search_space=request.param,
+        scorers=["accuracy"],
+        generations=3,
+        population_size=5,
+        cv=2,
+        max_time_mins=None,
+        client=dask_client,
+        random_state=0,
+        verbose=0,
+    ).fit(X, SPECIES)
 
 
 @new

@@ -25,7 +25,6 @@ if not any(found.version.startswith("1.") for found in distributions(name="tpot"
 with mock.patch("update_checker.update_check"):  # Importing TPOT would go online.
     import tpot
 import networkx as nx
-from distributed import Client
 from tpot import builtin_modules as builtins
 from tpot.builtin_modules import genetic_encoders
 from tpot.config.template_search_spaces import get_template_search_spaces
@@ -74,29 +73,27 @@ def test_random_pipelines_of_the_default_spaces_trace(name, X, y, check_trace):
     assert traced > 5
 
 
-def test_a_fitted_search_shows_its_preprocessing_and_the_real_labels(tmp_path):
+def test_a_fitted_search_shows_its_preprocessing_and_the_real_labels(tmp_path, dask_client):
     X = IRIS.assign(bed=pd.Series(["sun", "shade"] * 75, dtype=object))
     X.iloc[::9, 0] = np.nan
     bayes = tpot.config.get_search_space("GaussianNB")
     space = SequentialPipeline([WrapperPipeline(builtins.EstimatorTransformer, {}, bayes), bayes])
-    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
-    with Client(processes=False, n_workers=1, threads_per_worker=1, **loopback) as client:
-        search = tpot.TPOTEstimator(
-            space,
-            scorers=["f1_macro"],
-            scorers_weights=[1],
-            classification=True,
-            cv=2,
-            generations=1,
-            population_size=1,
-            preprocessing=True,
-            client=client,
-            verbose=0,
-            random_state=0,
-        )
-        with pytest.raises(NotFittedError, match="TPOTEstimator is not fitted"):
-            pg.trace(search)
-        search.fit(X, SPECIES)
+    search = tpot.TPOTEstimator(
+        space,
+        scorers=["f1_macro"],
+        scorers_weights=[1],
+        classification=True,
+        cv=2,
+        generations=1,
+        population_size=1,
+        preprocessing=True,
+        client=dask_client,
+        verbose=0,
+        random_state=0,
+    )
+    with pytest.raises(NotFittedError, match="TPOTEstimator is not fitted"):
+        pg.trace(search)
+    search.fit(X, SPECIES)
     trace = pg.trace(search, X, SPECIES, X, SPECIES)
     preprocessing, found = search.fitted_pipeline_
     assert trace.classes == ("setosa", "versicolor", "virginica")
