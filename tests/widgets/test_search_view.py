@@ -116,19 +116,6 @@ def test_the_story_calls_the_score_optimistic_and_owns_up_to_a_higher_one():
     assert "1 failed" in story
 
 
-def test_a_winner_on_more_folds_is_the_searchs_choice_and_says_so():
-    trials = [
-        trial(0, pipeline("A"), 0.9),
-        trial(1, pipeline("B"), 0.8, (0,), folds=25),
-        trial(2, pipeline("C"), 0.85, (1,), folds=10),
-    ]
-    view = view_of(record_of(trials, 1))
-    assert re.search("#1 won.*0.8000 on 25 folds.*#0 scored 0.9000 on 3 f", text_of(view, "head"))
-    assert "Winner, trial #1 CV f1 0.8000 on 25 folds" in text_of(view, "trial", "")
-    assert "10 folds: 0.8500" in text_of(view, "row", "2")
-    assert "(score" not in text_of(view, "trial", "2")
-
-
 def test_a_leader_on_part_of_the_data_is_said_to_be():
     view = view_of(record_of([trial(0, pipeline("A"), 0.9, fraction=0.5, rows=60)], 0))
     assert "0.9000 on 60 rows" in text_of(view, "head")

@@ -66,6 +66,20 @@ def test_it_follows_a_search_from_before_its_fit_and_changes_nothing(cancer, sea
     assert "BernoulliNB" in text_of(view, "row", "0")
 
 
+def test_finalists_show_their_fresh_scores_though_they_were_drawn_before_the_playoff(cancer):
+    watched = searcher(config_dict="light", cv=None)
+    view = pg.show_search(watched.set_params(generations=1, population_size=50))
+    finalists = watched.fit(cancer.X_train, cancer.y_train).finalists_
+    assert len(finalists) > 1
+    assert f"#{watched.best_trial_.number} won" in text_of(view, "head")
+    listed = re.findall(r"row/(\d+)", view.page.render(("list", "playoff", "number-up", "0")))
+    assert listed == [str(number) for number in sorted(finalists.index)]
+    for number, row in finalists.iterrows():
+        said = f"playoff: {row.fresh_score:.4f} on {row.fresh_folds} fresh folds"
+        assert said in text_of(view, "trial", str(number))
+        assert said in text_of(view, "row", str(number))
+
+
 def test_a_search_in_which_everything_fails_shows_why(cancer):
     broken = searcher(config_dict={"sklearn.tree.DecisionTreeClassifier": {"max_depth": [-1]}})
     view = pg.show_search(broken)

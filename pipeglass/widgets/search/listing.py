@@ -12,6 +12,7 @@ FILTERS = {
     "all": "All",
     FULL: "Full score",
     "front": "Pareto front",
+    "playoff": "Playoff",
     PARTIAL: "Part of the data",
     PRUNED: "Stopped early",
     FAILED: "Failed",
@@ -34,7 +35,9 @@ class Listing:
     @cached_property
     def groups(self) -> dict[str, Sequence[Trial]]:
         """The trials that pass each filter."""
-        return {"all": self.record.trials, "front": self.record.front, **self.record.by_standing}
+        record = self.record
+        playoff = [record.trials[number] for number in record.playoff]
+        return dict(record.by_standing, all=record.trials, front=record.front, playoff=playoff)
 
     def page(self, only: str, order: str, start: int) -> list[Trial]:
         """One page of the trials that pass a filter."""

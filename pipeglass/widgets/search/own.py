@@ -6,7 +6,7 @@ from ...automl.pipelines.space import BUILDER, MODEL
 from ...automl.search import Search
 from ...automl.strategies import CLASSES
 from ...automl.trials import Trial
-from .record import UNSTARTED, Record
+from .record import FINISHED, UNSTARTED, Record
 
 _ROLES = {MODEL: "stacker", BUILDER: "feature builder"}
 _PLAINER = "a simpler or a starting pipeline within noise of it is preferred"
@@ -28,7 +28,9 @@ class OwnSearch:
         # refers to them.
         status, winner, beliefs = search.status_, search.best_trial_, search.strategy_.beliefs
         operators = search.problem_.space.operators
-        preference = _PLAYOFF if status == "finished" and len(search.finalists_) else _PLAINER
+        finalists = search.finalists_.itertuples() if status == FINISHED else ()
+        playoff = {row.Index: (row.fresh_score, row.fresh_folds) for row in finalists}
+        preference = _PLAYOFF if playoff else _PLAINER
         return Record(
             title=_title(search.strategy_),
             trials=list(search.history_),
@@ -40,6 +42,7 @@ class OwnSearch:
             roles={name: _ROLES.get(op.kind, op.kind) for name, op in operators.items()},
             beliefs=beliefs,
             preference=preference if winner is search.first_choice_ else "",
+            playoff=playoff,
         )
 
     def training_data(self) -> tuple[Any, Any]:

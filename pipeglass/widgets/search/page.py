@@ -20,8 +20,8 @@ from .record import RUNNING, Record
 
 # Up to this many trials all come with the page. Of more, the kernel supplies the less notable.
 MOST_HELD = 2000
-# A trial's row and drawing, which stay the same from one moment of a search to the next.
-Drawn = dict[tuple[str, int, bool], str]
+# A trial's row and drawing, which change only if it becomes a finalist or the winner.
+Drawn = dict[tuple[object, ...], str]
 
 
 def search_page(record: Record, explore: Callable[[Trial], Page] | None, drawn: Drawn) -> Page:
@@ -148,7 +148,7 @@ class _Parts:
 
     def _of_a_trial(self, macro: str, trial: Trial) -> str:
         won = trial is self.record.winner and self.record.status != RUNNING
-        key = macro, trial.number, won
+        key = macro, trial.number, won, self.record.playoff.get(trial.number)
         if key not in self.drawn:
             draw = getattr(macros("search/trial.html"), macro)
             self.drawn[key] = str(draw(self.record, trial, won, words))

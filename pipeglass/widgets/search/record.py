@@ -23,13 +23,15 @@ class Record:
     status
         `UNSTARTED` until a fit begins, and then the search's own `status_`.
     folds
-        The fewest that a full score is the mean of; 0 if that is not known.
+        How many a full score is the mean of; 0 if that is not known.
     roles
         What an operator is, by its name, when it is not the final model.
     timed
         Whether the trials carry times.
     preference
         Why the winner may lack the highest score.
+    playoff
+        Each finalist's score on fresh folds and the count of those, by its number.
     """
 
     title: str
@@ -43,6 +45,7 @@ class Record:
     timed: bool = True
     beliefs: Any = None
     preference: str = ""
+    playoff: Mapping[int, tuple[float, int]] = field(default_factory=dict)
 
     def standing(self, trial: Trial) -> str:
         """How far a trial's score counts. Only full ones are ever ranked against each other."""

@@ -64,20 +64,21 @@ def extent(record: Record, trial: Trial) -> str:
     return ", ".join(parts) or "all the data"
 
 
-def more_folds(record: Record, trial: Trial) -> str:
-    """For example "25 folds", if a trial was scored on more than a full score takes."""
-    folds = len(trial.fold_scores)
-    return f"{folds} folds" if folds > record.folds > 0 else ""
+def playoff(record: Record, trial: Trial) -> str:
+    """How a finalist did when it was scored again; nothing for any other trial."""
+    if trial.number not in record.playoff:
+        return ""
+    value, folds = record.playoff[trial.number]
+    return f"playoff: {score(value)} on {counted(folds, 'fresh fold')}"
 
 
 def gain(record: Record, trial: Trial) -> float | None:
-    """Its score less its first parent's, if both are full ones on the same folds."""
+    """Its score less its first parent's, if both are full ones."""
     if not trial.parents:
         return None
     parent = record.trials[trial.parents[0]]
-    full = record.standing(trial) == record.standing(parent) == FULL
-    same_folds = len(trial.fold_scores) == len(parent.fold_scores)
-    return trial.score - parent.score if full and same_folds else None
+    comparable = record.standing(trial) == record.standing(parent) == FULL
+    return trial.score - parent.score if comparable else None
 
 
 def changes(before: Candidate, after: Candidate) -> list[str]:
