@@ -19,14 +19,16 @@ def model_panel(look: Look, node_id: str, more: str) -> Markup:
     limit = look.columns + _MORE * int(more)
     widest = _MOST_COLUMNS * (1 + 10 * int(more))
     tables = [
-        (title, _table(frame.iloc[:limit, :widest]), len(frame) - limit, frame.shape[1] - widest)
+        (title, _table(frame, limit, widest), len(frame) - limit, frame.shape[1] - widest)
         for title, frame in learned(look.trace, node)
     ]
     changed = {name: one_line(value, 300) for name, value in settings(node).items()}
     return macros("explorer/model.html").panel(node, describe(node), changed, tables, int(more) + 1)
 
 
-def _table(frame: pd.DataFrame) -> Markup:
+def _table(frame: pd.DataFrame, limit: int, widest: int) -> Markup:
+    if len(frame) > limit or frame.shape[1] > widest:
+        frame = frame.iloc[:limit, :widest]
     head = "".join(f"<th>{escape(one_line(name, 40))}" for name in frame.columns)
     columns = (escaped(aligned(column)) for column in columns_of(frame))
     rows = "".join(

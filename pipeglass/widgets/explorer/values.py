@@ -10,6 +10,7 @@ from ...explain.model import INPUT, Feature, Phase, Stage
 from ...explain.tracing import Run, Trace
 
 Place = tuple[str, int]
+_NARROW = 50
 
 
 class Places:
@@ -64,15 +65,19 @@ class Reader:
         return [self._columns[place] for place in places]
 
     def _fetch(self, node_id: str, positions: list[int]) -> list[np.ndarray]:
+        # Cutting a frame costs more than all else that a column needs, so the usual cases skip it.
         values = self.run.values(node_id)
+        if type(values) is pd.DataFrame and values.shape[1] <= _NARROW:
+            columns = columns_of(values)
+            return [columns[position] for position in positions]
         if type(values) is np.ndarray and values.ndim == 2 and values.dtype.kind == "f":
-            return list(values.T[positions])  # The usual case, which has no use for a frame.
+            return list(values.T[positions])
         return columns_of(self.run.frame(node_id, positions))
 
 
 def columns_of(frame: pd.DataFrame) -> list[np.ndarray]:
     """Each column in its own type."""
-    if len(set(frame.dtypes)) == 1:
+    if len(set(frame.dtypes.tolist())) == 1:
         return list(frame.to_numpy().T)
     return [column.to_numpy() for _, column in frame.items()]
 
