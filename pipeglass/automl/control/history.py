@@ -13,6 +13,8 @@ from .racing import Race, sample_sizes
 
 # What a pipeline must add to displace a starting one, which was not picked from among hundreds.
 PRICE_OF_SEARCHING = 1 / 3
+# Fresh folds leave less doubt for simplicity to settle.
+PRICE_OF_A_STEP_IN_PLAYOFF = 0.1
 
 
 class History:
@@ -100,10 +102,8 @@ class History:
     def worth(self, trial: Trial) -> float:
         """The mean of all its folds, less what it must pay for its size and for being sought."""
         fresh = self.playoff.get(trial.number, ())
-        score, price = trial.score, PRICE_OF_A_STEP
-        if fresh:  # More folds leave less doubt for simplicity to settle.
-            score = fmean(trial.fold_scores + fresh)
-            price /= math.sqrt(1 + len(fresh) / len(trial.fold_scores))
+        score = fmean(trial.fold_scores + fresh) if fresh else trial.score
+        price = PRICE_OF_A_STEP_IN_PLAYOFF if fresh else PRICE_OF_A_STEP
         sought = 0.0 if self.is_start(trial) else PRICE_OF_SEARCHING
         return score - self.noise * (price * trial.candidate.size + sought)
 

@@ -6,7 +6,8 @@ breeds for that luck as readily as for anything else. Dealt anew, the rows show 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 from statistics import fmean
 
 import pandas as pd
@@ -18,6 +19,7 @@ from .history import History
 
 MAX_FINALISTS = 6
 # A pipeline this many standard errors behind the favourite is out of the running.
+# Each round leaves less to chance, and narrows that margin.
 OUT_OF_REACH = 2.0
 
 
@@ -32,14 +34,15 @@ def play_off(history: History, pool: Pool, budget: Budget) -> None:
         if len(finalists) < 2 or seconds > budget.seconds_to_refit(history):
             return
         fresh = tuple(range(played * folds, (played + 1) * folds))
-        outcomes = run_all(pool, _jobs(finalists, fresh, history, budget))
+        numbers = [trial.number for trial in finalists]
+        outcomes = run_all(pool, numbers, partial(_job, history, budget, fresh))
         if any(outcome.status == TIMEOUT for outcome in outcomes.values()):
             return
         for number, outcome in outcomes.items():
             scores[number] += outcome.scores * (outcome.status == OK)
         finalists = [trial for trial in finalists if outcomes[trial.number].status == OK]
         history.record_playoff({n: each for n, each in scores.items() if each})
-        finalists = _within_reach(finalists, history, OUT_OF_REACH / 2 / played)
+        finalists = _within_reach(finalists, history, OUT_OF_REACH / (2 * played))
 
 
 def finalists_table(history: History) -> pd.DataFrame:
@@ -56,12 +59,9 @@ def finalists_table(history: History) -> pd.DataFrame:
     return pd.DataFrame(columns, index=pd.Index([t.number for t in trials], name="trial"))
 
 
-def _jobs(
-    finalists: list[Trial], folds: tuple[int, ...], history: History, budget: Budget
-) -> Iterator[tuple[int, Job]]:
-    for trial in finalists:
-        seconds = min(budget.trial_seconds, max(budget.seconds_to_refit(history), 0.01))
-        yield trial.number, Job(Proposal(trial.candidate, folds=folds), seconds=seconds)
+def _job(history: History, budget: Budget, folds: tuple[int, ...], number: int) -> Job:
+    seconds = min(budget.trial_seconds, max(budget.seconds_to_refit(history), 0.01))
+    return Job(Proposal(history.trials[number].candidate, folds=folds), seconds=seconds)
 
 
 def _contenders(history: History) -> list[Trial]:

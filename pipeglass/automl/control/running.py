@@ -135,4 +135,4 @@ def loaded(pool: Any, evaluator: Evaluator) -> Iterator[None]:
 def run_alone(pool: Any, job: Any) -> Any:
     """Do one job on an idle pool, and wait for its answer."""
     pool.wait_until_ready()
-    return run_all(pool, [("alone", job)])["alone"]
+    return run_all(pool, ["alone"], lambda _: job)["alone"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -50,18 +50,14 @@ class Pool(Protocol):
         """Stop every running job, and forget it."""
 
 
-def run_all(pool: Pool, jobs: Iterable[tuple[Hashable, Any]]) -> dict[Any, Any]:
-    """Do jobs on an idle pool and return their answers. Each is taken only once it can start."""
+def run_all(pool: Pool, keys: Sequence[Any], job_for: Callable[[Any], Any]) -> dict[Any, Any]:
+    """Do a job for each key on an idle pool, and return the answers. Each is made as it starts."""
     answers: dict[Any, Any] = {}
-    jobs, started = iter(jobs), 0
-    while True:
+    for key in keys:
         while not pool.has_room():
             answers.update(pool.collect())
-        if (job := next(jobs, None)) is None:
-            break
-        pool.submit(*job)
-        started += 1
-    while len(answers) < started:
+        pool.submit(key, job_for(key))
+    while len(answers) < len(keys):
         answers.update(pool.collect())
     return answers
 

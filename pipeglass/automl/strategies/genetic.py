@@ -44,7 +44,7 @@ class Genetic(Strategy):
     Parameters
     ----------
     crossover_rate : float, default=0.1
-        The share of children that have two parents.
+        The share of children that have two parents, whose parts they mix or stack.
     newcomer_rate : float, default=0.05
         The share that have none, and are drawn at random. The rest are mutants.
     """

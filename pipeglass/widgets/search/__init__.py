@@ -39,7 +39,7 @@ class SearchView(View):
             reader.search.watch(self._hear)
 
     def close(self) -> None:
-        """Take the view off the screen, and let go of the search and its data."""
+        """Stop following, and let go of the search and its data."""
         self._pacer.cancel()
         super().close()
         for name in ("_reader", "_data", "_drawn", "record"):
