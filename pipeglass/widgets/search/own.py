@@ -9,8 +9,8 @@ from ...automl.trials import Trial
 from .record import FINISHED, UNSTARTED, Record
 
 _ROLES = {MODEL: "stacker", BUILDER: "feature builder"}
-_PLAINER = "a simpler or a starting pipeline within noise of it is preferred"
-_PLAYOFF = "the best few were scored again on fresh folds, and a close call goes to the plainer"
+_WITHIN_NOISE = "a simpler or a starting pipeline within noise of it is preferred"
+_PLAYOFF = "the winner was chosen in a playoff on fresh folds, where simplicity counts too"
 
 
 class OwnSearch:
@@ -30,7 +30,7 @@ class OwnSearch:
         operators = search.problem_.space.operators
         finalists = search.finalists_.itertuples() if status == FINISHED else ()
         playoff = {row.Index: (row.fresh_score, row.fresh_folds) for row in finalists}
-        preference = _PLAYOFF if playoff else _PLAINER
+        preference = _PLAYOFF if playoff else _WITHIN_NOISE
         return Record(
             title=_title(search.strategy_),
             trials=list(search.history_),
