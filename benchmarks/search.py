@@ -103,11 +103,14 @@ def report(results: pd.DataFrame) -> None:
         if len(pairs):
             a, b = pairs.score_x.mean(), pairs.score_y.mean()
             t, u = pairs.seconds_x.mean(), pairs.seconds_y.mean()
-            scored = [f"{a:.4f} / {b:.4f}", f"{100 * (a - b):+.2f}", f"{a / b:.3f}"]
+            gaps = 100 * (pairs.score_x - pairs.score_y)
+            points = f"{gaps.mean():+.2f}" + f" ± {gaps.sem():.2f}" * (len(gaps) > 1)
+            tally = f"{(gaps > 0).sum()} / {(gaps == 0).sum()} / {(gaps < 0).sum()}"
+            scored = [tally, f"{a:.4f} / {b:.4f}", points, f"{a / b:.3f}"]
             timed = [f"{t:.1f} / {u:.1f}", f"{t / u:.3f}"]
-            rows.append([f"{ours} / {theirs}", str(len(pairs)), *scored, *timed])
-    header = ["Comparison", "Runs", "Mean test score", "Points", "Ratio", "Seconds", "Time ratio"]
-    print_table(header, rows)
+            rows.append([f"{ours} / {theirs}", *scored, *timed])
+    scored = ["Won / tied / lost", "Mean test score", "Points ± standard error", "Ratio"]
+    print_table(["Comparison", *scored, "Seconds", "Time ratio"], rows)
 
 
 def main() -> None:
