@@ -7,6 +7,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
@@ -116,6 +117,17 @@ def _declines(estimator: Any, name: str) -> bool:
     """Whether its user said so, as with ``set_fit_request(sample_weight=False)``."""
     request = getattr(estimator, "_metadata_request", None)
     return request is not None and request.fit.requests.get(name) is False
+
+
+def given_per_row(sample_weight: Any, groups: Any) -> dict[str, np.ndarray]:
+    """Those of the two that were given, as arrays under their names."""
+    both = {"sample_weight": sample_weight, "groups": groups}
+    return {name: np.asarray(values) for name, values in both.items() if values is not None}
+
+
+def reads_table(scorer: Any) -> bool:
+    """Whether it is the user's own function, which may look at the raw rows or the pipeline."""
+    return not hasattr(scorer, "_score_func")
 
 
 def scores_with_weights(scorer: Any) -> bool:

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, indexable
 from sklearn.utils.validation import check_is_fitted
 
-from ..routing import fit_pipeline
+from ..routing import fit_pipeline, given_per_row
 from .checksum import RowChecksum
 from .columns import as_table, check_columns, input_names, prepend, prepend_names
 from .folds import make_folds
@@ -77,8 +77,7 @@ class StackingEstimator(TransformerMixin, BaseEstimator):
         self._check_settings()
         y = self._read_target(y)
         X, y, sample_weight, groups = indexable(X, y, sample_weight, groups)
-        given = {"sample_weight": sample_weight, "groups": groups}
-        per_row = {name: np.asarray(values) for name, values in given.items() if values is not None}
+        per_row = given_per_row(sample_weight, groups)
         self.estimator_ = fit_pipeline(clone(self.estimator), X, y, per_row)
         check_columns(self, X, reset=True)
         self.added_kinds_ = self._choose_kinds(y)

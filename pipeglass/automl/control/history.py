@@ -111,6 +111,11 @@ class History:
         """The trials with a score, the most deserving first."""
         return sorted((t for t in self.trials if t.scored), key=self._merit, reverse=True)
 
+    def finalists(self) -> list[Trial]:
+        """The trials of the playoff, the most deserving first."""
+        played = (self.trials[number] for number in sorted(self.playoff))
+        return sorted(played, key=self._merit, reverse=True)
+
     def commonest_failure(self) -> str:
         causes = Counter(trial.error for trial in self.trials if trial.error)
         cause, count = causes.most_common(1)[0]

@@ -16,6 +16,8 @@ from .history import History
 MAX_REPEATS = 1000
 # A candidate that times out this close to the deadline never had a fair chance.
 LAST_MOMENT = 0.5
+# In a short search that moment is shorter, or it would swallow the time for quicker candidates.
+MOMENTS_IN_A_SEARCH = 40
 
 
 class Loop:
@@ -113,9 +115,9 @@ class Loop:
         if overdue or not (wanted or self._running):
             return False
         in_time = True
+        moment = min(LAST_MOMENT, (self.problem.seconds or 0) / MOMENTS_IN_A_SEARCH)
         for key, outcome in pool.collect():
             self._running.discard(key)
-            moment = min(LAST_MOMENT, (self.problem.seconds or 0) / 40)
             late = budget.seconds_left(self.history) < moment and self.history.top
             if outcome.status == TIMEOUT and late:
                 in_time = False

@@ -47,9 +47,8 @@ def play_off(history: History, pool: Pool, budget: Budget) -> None:
 
 def finalists_table(history: History) -> pd.DataFrame:
     """A row for each pipeline in the playoff, the most deserving first."""
-    playoff = history.playoff
-    trials = [trial for trial in history.ranking() if trial.number in playoff] if playoff else []
-    fresh = [playoff[trial.number] for trial in trials]
+    trials = history.finalists()
+    fresh = [history.playoff[trial.number] for trial in trials]
     columns = {
         "pipeline": [str(trial.candidate) for trial in trials],
         "score": [trial.score for trial in trials],

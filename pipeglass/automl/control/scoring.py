@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import get_scorer, get_scorer_names, make_scorer
 
-from ...routing import scores_with_weights
+from ...routing import reads_table, scores_with_weights
 from ..settings import label_of
 
 _BALANCED = ("balanced_accuracy", "f1", "fbeta", "jaccard", "matthews", "recall")
@@ -43,8 +43,7 @@ class Scorer:
 
     @property
     def reads_table(self) -> bool:
-        """Whether it is the user's own, and so may look at the raw rows or the whole pipeline."""
-        return not hasattr(self.function, "_score_func")
+        return reads_table(self.function)
 
     @property
     def takes_weights(self) -> bool:

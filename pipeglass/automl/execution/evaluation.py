@@ -129,7 +129,8 @@ class Evaluator:
         return OK
 
     def _rows(self, fold: int) -> tuple[np.ndarray, np.ndarray]:
-        return (self.folds + self.spare_folds)[fold]
+        count = len(self.folds)
+        return self.folds[fold] if fold < count else self.spare_folds[fold - count]
 
     def _part(self, fold: int, train_rows: int | None = None, test_rows: int | None = None) -> Part:
         train, test = map(len, self._rows(fold))

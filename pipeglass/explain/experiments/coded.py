@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.metaestimators import available_if
 
-from ...routing import fit_pipeline
+from ...routing import fit_pipeline, given_per_row
 from ..engine.plan import Source
 from ..engine.registry import container
 from ..engine.site import Site
@@ -20,8 +20,7 @@ class CodedLabels(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "CodedLabels":
         self.classes_, codes = np.unique(y, return_inverse=True)
-        given = {"sample_weight": sample_weight, "groups": groups}
-        per_row = {name: values for name, values in given.items() if values is not None}
+        per_row = given_per_row(sample_weight, groups)
         self.estimator_ = fit_pipeline(clone(self.estimator), X, codes, per_row)
         return self
 

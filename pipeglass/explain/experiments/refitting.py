@@ -13,7 +13,14 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.parallel import Parallel, delayed
 
 from ...checks import check_classes, check_data
-from ...routing import fit_pipeline, fit_transform, scores_with_weights, taken_by
+from ...routing import (
+    fit_pipeline,
+    fit_transform,
+    given_per_row,
+    reads_table,
+    scores_with_weights,
+    taken_by,
+)
 from ..engine import matrices
 from ..engine.estimators import call, explain_error
 from ..engine.matrices import Matrix
@@ -21,7 +28,7 @@ from ..tracing import Trace
 from .answering import encoded, final_model
 from .folds import choose_folds
 from .progress import Progress, counting
-from .scoring import choose_scoring, reads_table, truth_for
+from .scoring import choose_scoring, truth_for
 from .weighting import choose_weights
 
 
@@ -70,8 +77,7 @@ class Trials:
         self.metric, self.scorer = choose_scoring(trace, scoring)
         weights = choose_weights(trace, X, self.y, sample_weight)
         self.folds, self.cv, groups = choose_folds(trace, X, self.y, cv, groups)
-        known = {"sample_weight": weights, "groups": groups}
-        self.per_row = {name: values for name, values in known.items() if values is not None}
+        self.per_row = given_per_row(weights, groups)
         if len(self.folds) < 2:
             raise ValueError("cv must give two or more folds: one shows no spread.")
         self._n_jobs = n_jobs

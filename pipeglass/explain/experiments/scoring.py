@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import accuracy_score, get_scorer, r2_score
 
+from ...routing import reads_table
 from ..engine import matrices
 from ..engine.estimators import attribute, call
 from ..engine.matrices import Matrix
@@ -36,11 +37,6 @@ def choose_scoring(trace: "Trace", scoring: Any) -> tuple[str, Any]:
     if not (isinstance(scoring, str) or callable(scoring)):
         raise TypeError(f'scoring must be one name, such as "f1", or a scorer, not {scoring!r}.')
     return "R²" if scoring == "r2" else metric_name(scoring), get_scorer(scoring)
-
-
-def reads_table(scorer: Any) -> bool:
-    """Whether it is the user's own function, which may look at the raw rows or the pipeline."""
-    return not hasattr(scorer, "_score_func")
 
 
 def truth_for(scorer: Any, y: np.ndarray, X: Matrix) -> Any:
